@@ -1,0 +1,1 @@
+"""Referee, schedules, the result store, ratings and the engine protocol."""

@@ -1,0 +1,28 @@
+"""Arguments and output that the commands share."""
+
+import json
+from typing import Annotated, Any
+
+import typer
+
+GameArgument = Annotated[
+    str, typer.Argument(metavar="GAME", help="A game's spec, such as coin:pile=30, or a .py file.")
+]
+AgentArgument = Annotated[
+    str, typer.Argument(metavar="AGENT", help="An agent's spec, such as mcts:simulations=500, or a .py file.")
+]
+Seed = Annotated[int, typer.Option(min=0, max=2**63 - 1, help="The same seed repeats the same run.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object; progress goes to stderr.")]
+
+
+def _positive_seconds(seconds: float | None) -> float | None:
+    if seconds is not None and not 0 < seconds <= 86_400:
+        raise typer.BadParameter("give a number of seconds above 0, up to a day.")
+    return seconds
+
+
+MoveTime = Annotated[float | None, typer.Option(help="Seconds for each move.", callback=_positive_seconds)]
+
+
+def print_json(document: dict[str, Any]) -> None:
+    print(json.dumps(document, allow_nan=False, default=str))
