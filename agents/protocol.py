@@ -1,6 +1,6 @@
 """What an agent must provide, and the abilities that it may add.
 
-An agent is any class with `choose`; it inherits from nothing. Its constructor takes `()`, `(game)` or, if it has
+An agent is any class with `choose`; it inherits from nothing. Its constructor takes `()`, `(game)` or, with
 a nested pydantic `Settings` class, `(game, settings)`, and is the place for slow work: no clock runs then.
 Every value is from the side of the player to move: 1 is a win, -1 a loss.
 """
@@ -96,7 +96,7 @@ class Closes(Protocol):
 @runtime_checkable
 class ChoosesMany(Protocol):
     def choose_many(self, states: Sequence[State], turn: Turn) -> Sequence[Decision]:
-        """Decide unrelated positions together, each from scratch. The turn's moves and budget do not apply."""
+        """Decide unrelated positions together, each from scratch. The turn's moves and time do not apply."""
 
 
 @runtime_checkable

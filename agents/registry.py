@@ -20,7 +20,7 @@ def load_agent(spec: str | Spec, game: Game) -> Agent:
     settings = spec.validate(getattr(plugin, "Settings", Settings))
     if not inspect.isclass(plugin):
         return _FunctionAgent(plugin)
-    if not hasattr(plugin, "choose"):
+    if not issubclass(plugin, Agent):
         raise UserError(f"{spec.name} is not an agent: it has no `choose` method.")
     arguments = (game, settings)[: len(inspect.signature(plugin).parameters)]
     agent: Agent = plugin(*arguments[: 2 if hasattr(plugin, "Settings") else 1])

@@ -1,7 +1,7 @@
 """Connect Four on bitboards.
 
-Each seat's stones are one word. A column takes seven bits, from the bottom up; the seventh stays empty, so that
-shifting a line never wraps it into the next column.
+Each seat's stones are one word. A column takes seven bits, from the bottom up; the seventh stays empty, so
+that shifting a line never wraps it into the next column.
 """
 
 from collections.abc import Sequence

@@ -1,0 +1,40 @@
+"""The shape of a network, as settings. It needs no torch."""
+
+from pydantic import Field
+
+from plyground.games import Settings
+
+
+class Architecture(Settings):
+    observation: tuple[int, ...]
+    actions: int
+    planes: int | None = None
+    channels: int = 0
+    blocks: int = 0
+    width: int = 128
+    layers: int = 2
+    residual: bool = False
+    critic: str = "shared"
+    """`shared`: a value head on the trunk. `separate`: on a trunk of its own. `none`."""
+    bounded: bool = True
+    """Whether values pass through tanh."""
+
+
+class NetworkSettings(Settings):
+    width: int | None = Field(None, ge=1, le=4096)
+    """Units in each dense layer. Unset, it suits the size of the observation."""
+    layers: int | None = Field(None, ge=1, le=33)
+    """Dense hidden layers."""
+    channels: int | None = Field(None, ge=0, le=512)
+    """Channels of the residual convolutional tower that reads a game's planes; 0 for none."""
+    blocks: int | None = Field(None, ge=0, le=40)
+    """Residual blocks in that tower."""
+    planes: int | None = Field(None, ge=1)
+    """Read only this many of the game's planes, to see what the others are worth."""
+
+    def shape(self, default: Architecture) -> Architecture:
+        """A learner's default, changed by the settings that were given."""
+        given = self.model_dump(include=set(NetworkSettings.model_fields), exclude_none=True)
+        if len(default.observation) != 3:
+            given |= {"channels": 0, "blocks": 0, "planes": None}
+        return default.model_copy(update=given)

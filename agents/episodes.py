@@ -1,0 +1,122 @@
+"""Many games played side by side, so that whatever picks their moves sees one batch at each ply."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from plyground.games.compiling import compiled
+from plyground.games.kernels import DRAW, ONGOING, OUTCOME, PLAYER, Floats, Words
+from plyground.games.native import Masks, Native
+from plyground.games.protocol import MAX_PLIES
+
+LONGEST_OPENING = 120
+
+Chooser: TypeAlias = Callable[[Words, Words], Words]
+"""From unfinished states, and the number of the game that each is in, to a legal action for each."""
+
+
+class Episodes(NamedTuple):
+    """Every move of a batch of games, in the order played. The first five arrays have a row for each move."""
+
+    states: Words
+    games: Words
+    actions: Words
+    followers: Words
+    """The row of the game's next move. For a game's last move, `len(states)` plus the game's number."""
+    carries: Floats
+    """Turns the next mover's values into this one's: 1 for the same seat, -1 for the other, 0 at the end."""
+    finals: Words
+    """Each game's last state, which is unfinished if the game was cut off."""
+
+    @property
+    def cut_off(self) -> Masks:
+        """For each game, whether it was stopped before its end."""
+        return self.finals[:, OUTCOME] == ONGOING  # type: ignore[no-any-return]
+
+    def results(self) -> Floats:
+        """For each move, what its game came to for the mover; 0 also where it was cut off."""
+        return worth_to(self.states[:, PLAYER], self.finals[self.games])
+
+
+def worth_to(seats: Words, finals: Words) -> Floats:
+    outcomes = finals[:, OUTCOME]
+    decided = (outcomes != ONGOING) & (outcomes != DRAW)
+    return (decided * np.where(outcomes == seats, 1, -1)).astype(np.float32)
+
+
+def play_out(
+    rules: Native,
+    starts: Words,
+    choose: Chooser,
+    plies: int = MAX_PLIES,
+    out_of_time: Callable[[], bool] = lambda: False,
+) -> Episodes:
+    """Play on from each start, for at least one ply and at most `plies`."""
+    finals, games = starts.copy(), np.arange(len(starts))
+    states, rows, columns = starts.copy(), 0, []
+    for _ in range(plies):
+        before, actions = states.copy(), choose(states, games)
+        rules.play(states, actions)
+        finals[games] = states
+        going = states[:, OUTCOME] == ONGOING
+        rows += len(states)
+        carries = going * np.where(states[:, PLAYER] == before[:, PLAYER], 1, -1)
+        columns.append((before, games, actions, rows + np.cumsum(going) - 1, carries.astype(np.float32)))
+        states, games = states[going], games[going]
+        if not len(games) or out_of_time():
+            break
+    episodes = Episodes(*map(np.concatenate, zip(*columns, strict=True)), finals=finals)  # type: ignore[misc]
+    last = (episodes.carries == 0) | (episodes.followers >= rows)
+    episodes.followers[last] = rows + episodes.games[last]
+    return episodes
+
+
+def sample_actions(logits: Floats, masks: Masks, rng: np.random.Generator) -> Words:
+    """Draw from the softmax over the legal actions: the largest logit after Gumbel noise is such a draw."""
+    return best_actions(logits + rng.gumbel(size=logits.shape), masks)
+
+
+def best_actions(logits: np.ndarray, masks: Masks) -> Words:
+    return np.where(masks, np.nan_to_num(logits), -np.inf).argmax(axis=1)
+
+
+def softmax(logits: np.ndarray, masks: Masks) -> Floats:
+    """Probabilities over the legal actions alone."""
+    logits = np.where(masks, logits, -np.inf)
+    weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)  # type: ignore[no-any-return]
+
+
+def exploring_starts(
+    rules: Native, count: int, rng: np.random.Generator, earliness: float
+) -> tuple[Words, int]:
+    """A position from each of `count` random games, and how many moves led to them in all.
+
+    Play from the start alone would never meet what lies off its own lines. At `earliness` 1 each position of a
+    game is as likely as any other; more favours the opening.
+    """
+
+    def at_random(states: Words, _: Words) -> Words:
+        masks = rules.legal_masks(states)
+        return sample_actions(np.zeros(masks.shape, np.float32), masks, rng)
+
+    played = play_out(rules, rules.starts(count), at_random, LONGEST_OPENING)
+    lengths = np.bincount(played.games)
+    plies = (rng.random(count) ** earliness * lengths).astype(np.int64)
+    rows = np.argsort(played.games, kind="stable")[np.cumsum(lengths) - lengths + plies]
+    return played.states[rows], int(plies.sum())
+
+
+def accumulate(terms: np.ndarray, factors: np.ndarray, followers: Words) -> Floats:
+    """Solve `total = term + factor * the follower's total`, from the last move back. Past it, totals are 0."""
+    totals = terms.astype(np.float32)
+    _accumulate(totals, factors.astype(np.float32), followers)
+    return totals
+
+
+@compiled
+def _accumulate(totals: Floats, factors: Floats, followers: Words) -> None:
+    for row in range(len(totals) - 1, -1, -1):
+        if followers[row] < len(totals):
+            totals[row] += factors[row] * totals[followers[row]]

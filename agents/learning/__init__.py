@@ -1,0 +1,1 @@
+"""Networks, and how each kind of learner trains them. All that imports torch lives here."""

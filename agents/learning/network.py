@@ -1,0 +1,126 @@
+"""The one network: an optional convolutional tower, dense layers, a policy head and a value head."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+import torch
+from pydantic import ValidationError
+from torch import Tensor, nn
+
+from plyground.agents.architecture import Architecture
+from plyground.agents.models import Arrays, Model, prefixed, section
+from plyground.games import Game, UserError
+from plyground.games.kernels import Floats
+from plyground.games.native import observation_shape
+
+
+class Residual(nn.Module):
+    def __init__(self, first: nn.Module, second: nn.Module) -> None:
+        super().__init__()
+        self.first, self.second = first, second
+
+    def forward(self, features: Tensor) -> Tensor:
+        change: Tensor = self.second(self.first(features).relu_())
+        return change.add_(features).relu_()
+
+
+def trunk(shape: Architecture) -> nn.Sequential:
+    planes, *board = shape.observation
+    planes = min(planes, shape.planes or planes)
+    parts: list[nn.Module] = []
+
+    def convolution(inputs: int = shape.channels) -> nn.Module:
+        return nn.Conv2d(inputs, shape.channels, 3, padding=1)
+
+    def dense(inputs: int = shape.width) -> nn.Module:
+        return nn.Linear(inputs, shape.width)
+
+    if shape.channels:
+        parts += [convolution(planes), nn.ReLU(inplace=True)]
+        parts += [Residual(convolution(), convolution()) for _ in range(shape.blocks)]
+        planes = shape.channels
+    parts += [nn.Flatten(), dense(planes * math.prod(board)), nn.ReLU(inplace=True)]
+    pairs = (shape.layers - 1) // 2 if shape.residual else 0
+    parts += [Residual(dense(), dense()) for _ in range(pairs)]
+    for _ in range(shape.layers - 1 - 2 * pairs):
+        parts += [dense(), nn.ReLU(inplace=True)]
+    return nn.Sequential(*parts)
+
+
+class Network(nn.Module):
+    """From observations to a logit for every action, and a value for the mover."""
+
+    def __init__(self, shape: Architecture, rng: np.random.Generator | None = None) -> None:
+        super().__init__()
+        self.shape = shape
+        self.trunk = trunk(shape)
+        self.critic = trunk(shape) if shape.critic == "separate" else None
+        self.policy = nn.Linear(shape.width, shape.actions)
+        self.value = nn.Linear(shape.width, 1) if shape.critic != "none" else None
+        if rng:
+            self._initialise(rng)
+
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        if self.shape.planes:
+            observations = observations[:, : self.shape.planes]
+        if self.shape.channels:
+            observations = observations.contiguous(memory_format=torch.channels_last)
+        features = self.trunk(observations)
+        logits = self.policy(features)
+        if self.value is None:
+            return logits, logits.new_zeros(len(logits))
+        values = self.value(self.critic(observations) if self.critic else features)[:, 0]
+        return logits, values.tanh() if self.shape.bounded else values
+
+    def tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self.policy.weight.device)
+
+    def predict(self, observations: Floats) -> tuple[Floats, Floats]:
+        with torch.inference_mode():
+            logits, values = self(self.tensor(observations).to(self.policy.weight.dtype))
+            return logits.float().cpu().numpy(), values.float().cpu().numpy()
+
+    def arrays(self) -> Arrays:
+        """A copy of the weights."""
+        return {name: weight.cpu().numpy().copy() for name, weight in self.state_dict().items()}
+
+    def load(self, arrays: Arrays) -> "Network":
+        self.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
+        return self
+
+    @torch.no_grad()
+    def _initialise(self, rng: np.random.Generator) -> None:
+        """He's initialisation from the run's own generator. Heads and residual branches start small."""
+        quiet = [
+            self.policy,
+            self.value,
+            *(part.second for part in self.modules() if isinstance(part, Residual)),
+        ]
+        for layer in self.modules():
+            if isinstance(layer, nn.Linear | nn.Conv2d) and layer.bias is not None:
+                spread = math.sqrt(2 / layer.weight[0].numel()) * (0.05 if layer in quiet else 1)
+                layer.weight.copy_(torch.from_numpy(rng.normal(0, spread, layer.weight.shape)))
+                layer.bias.zero_()
+
+
+def weights_of(networks: Mapping[str, Network]) -> Arrays:
+    return {
+        key: array for name, net in networks.items() for key, array in prefixed(name, net.arrays()).items()
+    }
+
+
+def load_network(model: Model, name: str, game: Game | None = None) -> Network:
+    """One of a model's networks, ready to play `game`."""
+    torch.set_num_threads(1)  # batches in play are too small to share, and a tournament has a core a game
+    try:
+        shape = Architecture.model_validate(model.metadata.networks[name])
+        with torch.device("meta"):  # a header can claim any size: allocate only what the file really holds
+            network = Network(shape)
+        weights = {key: torch.tensor(array).float() for key, array in section(name, model.arrays).items()}
+        network.load_state_dict(weights, assign=True)
+    except (KeyError, ValidationError, RuntimeError) as error:
+        raise UserError(f"The model is damaged: it holds no usable {name} network.") from error
+    if game and (shape.observation, shape.actions) != (tuple(observation_shape(game)), game.action_count):
+        raise UserError(f"The model is for another version of {model.metadata.game}: its shapes differ.")
+    return network

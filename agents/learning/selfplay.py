@@ -1,0 +1,186 @@
+"""AlphaZero's self-play: a search picks every move, and what it found becomes the network's targets."""
+
+import math
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from plyground.agents.alphazero import AlphaZeroTraining
+from plyground.agents.architecture import Architecture
+from plyground.agents.episodes import accumulate, best_actions, exploring_starts, play_out, softmax
+from plyground.agents.learning.network import Network
+from plyground.agents.learning.replay import Examples
+from plyground.agents.models import Arrays
+from plyground.agents.search.agent import SearchSettings
+from plyground.agents.search.search import Search
+from plyground.agents.search.tree import UNPROVEN
+from plyground.games import Game, load_game
+from plyground.games.kernels import Floats, Words
+from plyground.games.native import Masks, Native, native
+
+CACHE_MEGABYTES = 32
+CONSIDERED = 16
+"""The most root moves that Gumbel selection starts with."""
+
+
+class Job(NamedTuple):
+    """A batch of games. It holds all that it needs, so any thread, process or machine can play it."""
+
+    game: Game | str
+    shape: Architecture
+    weights: Arrays
+    settings: AlphaZeroTraining
+    games: int
+    rng: np.random.Generator
+    device: str = "cpu"
+    precision: str = "float32"
+    seconds: float = math.inf
+    """When to cut off the games that still go on."""
+
+
+class Harvest(NamedTuple):
+    examples: Examples
+    simulations: int
+    seconds: float
+
+
+class Roots(NamedTuple):
+    """What a search knows of each [root, action]."""
+
+    legal: Masks
+    priors: Floats
+    visits: NDArray[np.int32]
+    proofs: NDArray[np.int16]
+    values: Floats
+    """For an untried move, the position's own value."""
+
+    @property
+    def playable(self) -> Masks:
+        """The fastest wins if there are any; else all that is not lost; else the longest defences."""
+        proofs = np.where(self.proofs == UNPROVEN, 0, self.proofs)
+        return self.legal & (proofs == np.where(self.legal, proofs, UNPROVEN).max(axis=1, keepdims=True))  # type: ignore[no-any-return]
+
+
+def self_play(job: Job) -> Harvest:
+    torch.set_num_threads(1)
+    started = perf_counter()
+    rules = native(load_game(job.game) if isinstance(job.game, str) else job.game)
+    network = Network(job.shape).load(job.weights).to(job.device, getattr(torch, job.precision))
+    player = SelfPlayer(rules, network, job.settings, job.rng)
+    starts, _ = exploring_starts(rules, min(job.games, player.most_games), job.rng, job.settings.earliness)
+    episodes = play_out(
+        rules, starts, player.choose, out_of_time=lambda: perf_counter() > started + job.seconds
+    )
+
+    masks, policies, best, played, proven = map(np.concatenate, zip(*player.notes, strict=True))
+    # A position is worth what the search said, corrected by how the move played really turned out. So neither
+    # an exploring move nor a game that was cut off misleads it: the search's own value stands in.
+    trust = np.where(proven, 0, job.settings.result_weight)
+    last, ended = episodes.followers >= len(best), episodes.carries == 0
+    surprise = np.where(last, np.where(ended, episodes.results() - played, 0), -played)
+    values = accumulate(best + trust * surprise, trust * episodes.carries, episodes.followers).clip(-1, 1)
+    examples = Examples.of(rules.pack(episodes.states), masks, policies, values)
+    return Harvest(examples, player.simulations, perf_counter() - started)
+
+
+class SelfPlayer:
+    """Picks a move in many games at once, and notes the targets for each."""
+
+    def __init__(
+        self, rules: Native, network: Network, settings: AlphaZeroTraining, rng: np.random.Generator
+    ):
+        plan = SearchSettings(exploration=settings.exploration).plan()
+        self.search = Search(
+            rules, plan, lambda states: network.predict(rules.observe(states)), CACHE_MEGABYTES
+        )
+        self.most_games = self.search.capacity // (settings.simulations + 1)
+        self.settings, self.rng = settings, rng
+        self.notes: list[tuple[Any, ...]] = []
+        self.simulations = 0
+
+    def choose(self, states: Words, _: Words) -> Words:
+        # Each move has a fresh tree, and so fresh noise. The cache gives back what the last tree evaluated.
+        self.search.plant(states)
+        explore = self._gumbel if self.settings.root == "gumbel" else self._dirichlet
+        roots, policies, actions = explore(self._roots())
+        nodes, rows = self.search.tree.nodes[: len(states)], np.arange(len(states))
+        proven = nodes["proof"] != UNPROVEN
+        favourites = best_actions(
+            policies if self.settings.root == "gumbel" else roots.visits, roots.playable
+        )
+        best = np.where(proven, np.sign(nodes["proof"]), roots.values[rows, favourites])
+        self.notes.append((roots.legal, policies, best, roots.values[rows, actions], proven))
+        self.simulations += int(nodes["visits"].sum()) - len(states)
+        return actions
+
+    def _dirichlet(self, before: Roots) -> tuple[Roots, Floats, Words]:
+        """AlphaZero's own way: noise in the root's priors, and the visit counts as the target."""
+        choices = before.legal.sum(axis=1, keepdims=True)
+        noise = self.rng.gamma(np.minimum(1, 10 / choices), size=before.legal.shape) * before.legal
+        self._steer(0.75 * before.priors + 0.25 * noise / noise.sum(axis=1, keepdims=True))
+        self.search.run(self.settings.simulations)
+        roots = self._roots()
+        counts = np.log(roots.visits + 1e-3)
+        actions = best_actions(
+            counts + self.settings.temperature * self.rng.gumbel(size=counts.shape), roots.playable
+        )
+        if self.settings.root == "hybrid":
+            return (
+                roots,
+                softmax(
+                    np.log(before.priors + 1e-8) + self.settings.sharpness * roots.values, roots.playable
+                ),
+                actions,
+            )
+        return roots, softmax(counts, roots.playable), actions
+
+    def _gumbel(self, before: Roots) -> tuple[Roots, Floats, Words]:
+        """Danihelka et al., 2022: sample moves from the prior, then drop the worse half, round by round."""
+        logits = np.log(before.priors + 1e-8)
+        noise, roots, alive = (
+            self.settings.temperature * self.rng.gumbel(size=logits.shape),
+            before,
+            before.legal,
+        )
+        considered = min(CONSIDERED, self.settings.simulations // 2, int(before.legal.sum(axis=1).max()))
+        rounds = max(1, math.ceil(math.log2(max(considered, 1))))
+        for round_number in range(rounds):
+            scores = logits + noise + self.settings.sharpness * roots.values + 1e3 * alive
+            ranks = np.where(roots.playable, -scores, np.inf).argsort(axis=1).argsort(axis=1)
+            alive = roots.playable & (ranks < max(2, math.ceil(considered / 2**round_number)))
+            self._steer(alive * 1e4)  # so large that the search visits them in turn
+            self.search.run(max(1, self.settings.simulations // rounds))
+            roots = self._roots()
+        improved = logits + self.settings.sharpness * roots.values
+        return (
+            roots,
+            softmax(improved, roots.playable),
+            best_actions(improved + noise + 1e3 * alive, roots.playable),
+        )
+
+    def _cells(self) -> tuple[Words, Words]:
+        """The [root, action] of each root edge."""
+        counts = self.search.tree.nodes["count"][: self.search.roots]
+        return np.repeat(np.arange(len(counts)), counts), self.search.root_edges()["action"]
+
+    def _steer(self, priors: np.ndarray) -> None:
+        self.search.root_edges()["prior"] = priors[self._cells()]
+
+    def _roots(self) -> Roots:
+        edges, cells = self.search.root_edges(), self._cells()
+        shape = self.search.roots, self.search.native.game.action_count
+
+        def table(column: np.ndarray) -> Any:
+            spread = np.zeros(shape, column.dtype)
+            spread[cells] = column
+            return spread
+
+        means = np.where(edges["visits"] > 0, edges["mean"], edges["mean"] - self.search.plan.untried)
+        values = np.where(edges["proof"] == UNPROVEN, means, np.sign(edges["proof"])).astype(np.float32)
+        legal = table(np.ones(len(edges), np.bool_))
+        return Roots(
+            legal, table(edges["prior"]), table(edges["visits"]), table(edges["proof"]), table(values)
+        )

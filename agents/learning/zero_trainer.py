@@ -1,0 +1,128 @@
+"""AlphaZero's training loop. In each iteration, self-play and gradient steps run side by side."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import Future
+from copy import deepcopy
+
+import numpy as np
+import torch
+
+from plyground.agents.alphazero import AlphaZeroTraining
+from plyground.agents.learning.devices import fastest_precision
+from plyground.agents.learning.network import Network, weights_of
+from plyground.agents.learning.optimiser import Optimiser
+from plyground.agents.learning.replay import Replay, supervised_losses
+from plyground.agents.learning.selfplay import Harvest, Job, self_play
+from plyground.agents.models import Arrays, prefixed, section
+from plyground.agents.trainer import Gain, Resources, Step
+from plyground.games import Game, game_spec
+from plyground.games.kernels import Floats
+from plyground.games.native import native
+
+FEWEST_GAMES, MOST_GAMES = 16, 4096
+
+
+class AlphaZeroTrainer:
+    def __init__(self, game: Game, settings: AlphaZeroTraining, resources: Resources) -> None:
+        self.game, self.settings, self.resources = game, settings, resources
+        shape = settings.architecture(game)
+        self.network = Network(shape, np.random.default_rng(resources.seed)).to(resources.device)
+        self.average = deepcopy(self.network).requires_grad_(False)
+        """A running average of the weights. It is steadier than they are, so it is the one that plays."""
+        self.optimiser = Optimiser(self.network, muon=settings.muon, decay=settings.decay)
+        self.replay = Replay(native(game))
+        self.networks = {"network": shape.model_dump()}
+        self.precision = (
+            fastest_precision(self.average) if settings.precision == "auto" else settings.precision
+        )
+        # Half of the cores play and the rest learn; a GPU learns by itself.
+        self.learners = max(1, resources.workers // 2) if resources.device == "cpu" else 1
+        self.actors = max(1, resources.workers - self.learners)
+        self.steps, self.fresh, self.games = 0, 0, FEWEST_GAMES * 2
+
+    def iterate(self, step: Step) -> Gain:
+        jobs = self._jobs(step)
+        executor = self.resources.executor
+        futures: list[Future[Harvest]] = [executor.submit(self_play, job) for job in jobs] if executor else []
+        # Against the clock, no core should wait for another, so learning ends when self-play does.
+        elastic = bool(futures) and step.seconds is not None
+        losses = self._learn(step, (lambda: all(future.done() for future in futures)) if elastic else None)
+        harvests = [future.result() for future in futures] or list(map(self_play, jobs))
+
+        self.fresh = sum(len(harvest.examples.values) for harvest in harvests)
+        for harvest in harvests:
+            self.replay.add(harvest.examples)
+        seconds = max(harvest.seconds for harvest in harvests)
+        if step.seconds:
+            wanted = self.games * min(2, self._iteration_seconds(step) / seconds)
+            self.games = int(np.clip(wanted, FEWEST_GAMES, MOST_GAMES))
+        rate = sum(harvest.simulations / harvest.seconds for harvest in harvests)
+        return Gain(
+            sum(job.games for job in jobs),
+            self.fresh,
+            losses | {"simulations_per_second": rate, "steps": self.steps},
+        )
+
+    def _jobs(self, step: Step) -> list[Job]:
+        in_process = self.replay.rules.is_compiled or self.resources.executor is None
+        job = Job(
+            game=self.game if in_process else game_spec(self.game),
+            shape=self.average.shape,
+            weights=self.average.arrays(),
+            settings=self.settings,
+            games=self.games if step.seconds else math.ceil(self.settings.games / self.actors),
+            rng=step.rng,
+            device=self.resources.device,
+            precision=self.precision,
+            seconds=4 * self._iteration_seconds(step),
+        )
+        return [job._replace(rng=rng) for rng in step.rng.spawn(self.actors)]
+
+    def _iteration_seconds(self, step: Step) -> float:
+        """Short at first, while the network changes fast; longer later, for larger batches."""
+        if step.seconds is None:
+            return math.inf
+        return float(np.clip(step.fraction * step.seconds / 20, 0.3, min(4.0, max(0.3, step.seconds / 60))))
+
+    def _learn(self, step: Step, enough: Callable[[], bool] | None) -> dict[str, float]:
+        settings, losses = self.settings, []
+        torch.set_num_threads(self.learners)
+        # Early games are soon outdated, so the window starts small and grows more slowly than the run.
+        window = int(settings.window * 20_000**0.25 * self.replay.seen**0.75)
+        rate = settings.learning_rate * (min(1.0, 0.05 + 1.5 * (1 - step.fraction)) if step.seconds else 0.5)
+        size = min(settings.batch, max(64, self.replay.seen // 16))
+        for _ in range(math.ceil(self.fresh * settings.reuse * (3 if enough else 1) / size)):
+            policy_loss, value_loss = supervised_losses(
+                self.network, self.replay.sample(size, step.rng, window)
+            )
+            self.steps += 1
+            self.optimiser.descend(
+                policy_loss + settings.value_weight * value_loss, rate * min(1, self.steps / 20)
+            )
+            share = max(settings.average, 8 / (8 + self.steps))
+            for slow, fast in zip(self.average.parameters(), self.network.parameters(), strict=True):
+                slow.lerp_(fast.detach(), share)
+            losses.append((policy_loss.item(), value_loss.item()))
+            if enough and enough():
+                break
+        return (
+            dict(zip(("policy_loss", "value_loss"), np.mean(losses, axis=0), strict=True)) if losses else {}
+        )
+
+    def logits(self, observations: Floats) -> Floats:
+        return self.average.predict(observations)[0]
+
+    def weights(self) -> Arrays:
+        return weights_of({"network": self.average})
+
+    def state(self) -> Arrays:
+        counters = {"counters": np.array([self.steps, self.fresh, self.games])}
+        learnt = prefixed("optimiser", self.optimiser.state()) | prefixed("replay", self.replay.state())
+        return counters | learnt | self.weights()
+
+    def restore(self, state: Arrays) -> None:
+        self.steps, self.fresh, self.games = state["counters"].tolist()
+        self.optimiser.restore(section("optimiser", state))
+        self.replay.restore(section("replay", state))
+        self.average.load(section("network", state))

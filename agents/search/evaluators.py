@@ -1,0 +1,68 @@
+"""Networks as evaluators, with or without rollouts, and what an evaluator thinks with no search at all."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+
+from plyground.agents.episodes import play_out, sample_actions, softmax, worth_to
+from plyground.agents.protocol import Candidate, Decision
+from plyground.agents.search.search import Evaluator
+from plyground.games import State
+from plyground.games.kernels import PLAYER, Floats, Words
+from plyground.games.native import Native
+
+Predict: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
+"""A network: from observations to logits and values."""
+
+
+@dataclass
+class NetworkEvaluator:
+    rules: Native
+    policy: Predict
+    value: Predict
+    rollout: Predict
+    """Picks the moves of rollouts. `value` judges those that are cut off."""
+    depth: int = 0
+    """The most plies of a rollout; 0 for none."""
+    mix: float = 1.0
+    """The rollout's share of a leaf's value; the rest is the value network's."""
+    rng: np.random.Generator = field(default_factory=np.random.default_rng)
+
+    @property
+    def is_random(self) -> bool:
+        return bool(self.depth and self.mix)
+
+    def __call__(self, states: Words) -> tuple[Floats, Floats]:
+        observations = self.rules.observe(states)
+        logits, values = self.policy(observations)
+        if self.value is not self.policy:
+            values = self.value(observations)[1]
+        if self.is_random:
+            values = (1 - self.mix) * values + self.mix * self._roll_out(states)
+        return logits, values
+
+    def _roll_out(self, starts: Words) -> Floats:
+        def choose(states: Words, _: Words) -> Words:
+            logits = self.rollout(self.rules.observe(states))[0]
+            return sample_actions(logits, self.rules.legal_masks(states), self.rng)
+
+        played = play_out(self.rules, starts, choose, self.depth)
+        values, cut = worth_to(starts[:, PLAYER], played.finals), played.cut_off
+        if cut.any():
+            sides = np.where(played.finals[cut, PLAYER] == starts[cut, PLAYER], 1, -1)
+            values[cut] = sides * self.value(self.rules.observe(played.finals[cut]))[1]
+        return values
+
+
+def first_impressions(rules: Native, evaluator: Evaluator, states: Sequence[State]) -> list[Decision]:
+    """The policy's top move in each state, and the evaluator's value."""
+    words = np.stack([rules.encode(state) for state in states])
+    logits, values = evaluator(words)
+    masks, decisions = rules.legal_masks(words), []
+    for mask, shares, value in zip(masks, softmax(logits, masks), values.tolist(), strict=True):
+        policy = dict(zip(np.flatnonzero(mask).tolist(), shares[mask].tolist(), strict=True))
+        candidates = [Candidate(action, share) for action, share in policy.items()]
+        decisions.append(Decision(max(policy, key=policy.__getitem__), value, policy, candidates=candidates))
+    return decisions
