@@ -3,6 +3,8 @@
 import json
 from typing import Literal, NamedTuple, TypeAlias
 
+from plyground.games import UserError
+
 Ending: TypeAlias = Literal["rules", "ply cap", "resigned", "crash", "time", "illegal", "memory", "start-up"]
 FORFEITS: tuple[Ending, ...] = ("crash", "time", "illegal", "memory", "start-up")
 RESULT_TEXT = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
@@ -17,6 +19,13 @@ class Forfeit(Exception):
 
     def __str__(self) -> str:
         return self.detail
+
+
+class LoadFailure(Forfeit, UserError):
+    """An agent that cannot start: a forfeit in a tournament, and the user's to fix elsewhere."""
+
+    def __init__(self, ending: Ending, detail: str, output: str = "") -> None:
+        super().__init__("start-up", detail, output)
 
 
 class Player(NamedTuple):
@@ -61,6 +70,14 @@ class Played(NamedTuple):
     """What went wrong, after a forfeit."""
     output: str = ""
     """The end of what the forfeiting agent printed."""
+
+
+class Absence(NamedTuple):
+    """An agent that took no part in a tournament, because it failed to load."""
+
+    name: str
+    detail: str
+    output: str = ""
 
 
 class GameRecord(NamedTuple):

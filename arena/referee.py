@@ -31,7 +31,9 @@ class Referee:
         self._alarm = _Alarm(now)
         self._rngs = (Random(), Random())  # apart, so that one agent's draws never shift the other's
 
-    def play(self, agents: Sequence[Agent], opening: Sequence[int] = (), seed: int = 0) -> Played:
+    def play(
+        self, agents: Sequence[Agent], opening: Sequence[int] = (), seeds: Sequence[int] = (0, 1)
+    ) -> Played:
         """One game between the agents in seat order. An agent's fault is a forfeit, and never raises."""
         game, now, alarm, name = self.game, self.now, self._alarm, self._name
         base, increment = self.control.base, self.control.increment
@@ -50,7 +52,7 @@ class Referee:
                 state = game.next_state(state, action)
             turns = []
             for seat, agent in enumerate(agents):
-                turns.append(self._seat(agent, 2 * seed + seat, self._rngs[seat]))
+                turns.append(self._seat(agent, seeds[seat], self._rngs[seat]))
             while (returns := game.returns(state)) is None:
                 if len(moves) >= max_plies:
                     return ended(0.5, "ply cap", f"stopped after {len(moves):,} plies")

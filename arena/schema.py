@@ -28,6 +28,10 @@ CREATE TABLE IF NOT EXISTS entries (
     tournament INTEGER NOT NULL REFERENCES tournaments, name TEXT NOT NULL,
     player INTEGER NOT NULL REFERENCES players, PRIMARY KEY (tournament, name)
 );
+CREATE TABLE IF NOT EXISTS absences (
+    tournament INTEGER NOT NULL REFERENCES tournaments, name TEXT NOT NULL,
+    detail TEXT NOT NULL, output TEXT NOT NULL, PRIMARY KEY (tournament, name)
+);
 CREATE TABLE IF NOT EXISTS games (
     id INTEGER PRIMARY KEY, pool INTEGER NOT NULL REFERENCES pools, tournament INTEGER REFERENCES tournaments,
     round INTEGER, first INTEGER NOT NULL REFERENCES players, second INTEGER NOT NULL REFERENCES players,

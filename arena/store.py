@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from plyground.arena.records import FORFEITS, GameRecord, Played, Player, Pool
+from plyground.arena.records import FORFEITS, Absence, GameRecord, Played, Player, Pool
 from plyground.arena.schema import connect
 from plyground.games import UserError
 from plyground.games.errors import suggest
@@ -108,7 +108,15 @@ class Store:
                 return changed
             for name, player in ids.items():
                 self._query("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", event.id, name, player)
+                self._query("DELETE FROM absences WHERE (tournament, name) = (?, ?)", event.id, name)
         return []
+
+    def add_absence(self, event: Event, absence: Absence) -> None:
+        self._query("INSERT OR REPLACE INTO absences VALUES (?, ?, ?, ?)", event.id, *absence)
+
+    def absences(self, event: Event) -> list[Absence]:
+        rows = self._query("SELECT name, detail, output FROM absences WHERE tournament = ?", event.id)
+        return [Absence(*row) for row in rows]
 
     def entrants(self, event: Event) -> list[Player]:
         sql = "SELECT p.name, identity FROM entries JOIN players p ON p.id = player WHERE tournament = ?"

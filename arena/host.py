@@ -1,0 +1,241 @@
+"""Serve an agent over UGI: `plyground ugi`, and the process in which a stranger's bot runs."""
+
+import json
+import os
+import random
+import sys
+import traceback
+from collections.abc import Iterable
+from functools import cached_property
+from queue import SimpleQueue
+from threading import Event, Thread
+from typing import BinaryIO
+
+from plyground.agents import Agent, Decision, Turn, load_agent
+from plyground.agents.protocol import Closes, MayRefuse
+from plyground.arena.fingerprints import identify
+from plyground.arena.records import Forfeit, LoadFailure
+from plyground.arena.referee import as_forfeit, legal_action
+from plyground.arena.ugi import FAULT, Go, read_go, write_decision
+from plyground.games import Game, Spec, State, UserError, load_game, move_name, parse_move, winner
+
+
+def serve(game_spec: str, agent_spec: str) -> None:
+    """Speak UGI on this process's standard streams until `quit`. Raises `Forfeit` if the agent fails."""
+    # The protocol moves to descriptors of its own: a bot's prints go to stderr, and its `input()` finds nothing.
+    commands, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    Host(game_spec, agent_spec, answers).run(commands)
+
+
+class Host:
+    """The agent runs on the main thread; a second one listens, so that `stop` is heard during a search."""
+
+    def __init__(self, game_spec: str, agent_spec: str, answers: BinaryIO) -> None:
+        self.game_spec, self.spec, self.answers = game_spec, Spec.parse(agent_spec), answers
+        self.rng, self.reports, self.searching = random.Random(), True, False
+        self._agent: Agent | None = None
+        self._agent_spec = self.spec
+        self._names: list[str] | None = []  # None after a position that was refused
+        self._moves: tuple[int, ...] = ()
+        self._state: State = None
+
+    def run(self, commands: Iterable[bytes]) -> None:
+        queue: SimpleQueue[tuple[list[str], Event]] = SimpleQueue()
+        Thread(target=self._listen, args=(commands, queue), daemon=True).start()
+        try:
+            while (command := queue.get())[0][0] != "quit":
+                try:
+                    self._obey(*command)
+                except Forfeit as fault:
+                    cause = type(fault.__cause__).__name__
+                    self._say(FAULT + json.dumps([fault.ending, fault.detail, fault.output, cause]))
+                    raise
+                except UserError as error:
+                    self._say(f"info string error: {' '.join(str(error).split())}")
+                    if reply := {"go": "bestmove none", "query": "response none"}.get(command[0][0]):
+                        self.searching = False
+                        self._say(reply)
+        finally:
+            self._release()
+
+    def _listen(self, commands: Iterable[bytes], queue: "SimpleQueue[tuple[list[str], Event]]") -> None:
+        stop, endless = Event(), False
+        for line in commands:
+            words = line.decode(errors="replace").split() or [""]
+            if words[0] == "go":
+                stop, endless, self.searching = Event(), "infinite" in words, True
+            if words[0] in ("stop", "quit"):
+                stop.set()
+            if words[0] == "isready" and self.searching and self._agent:
+                self._say("readyok")
+            else:
+                queue.put((words, stop))
+        if endless:
+            stop.set()
+        queue.put((["quit"], stop))
+
+    def _obey(self, words: list[str], stop: Event) -> None:
+        match words:
+            case ["position", "startpos", *rest]:
+                self._set_position(rest[1:] if rest[:1] == ["moves"] else rest)
+            case ["go", *rest]:
+                self._go(read_go(rest, self.game.current_player(self._unfinished())), stop)
+            case ["position", *_]:
+                self._names = None
+                raise UserError("`position fen` is not supported: send `position startpos moves ...`.")
+            case ["ugi"]:
+                self._say(
+                    f"id name plyground {self.spec}\nid author plyground\n"
+                    f"option name Seed type spin default 0 min 0 max {2**31 - 1}\n"
+                    "option name Reports type check default true\nugiok"
+                )
+            case ["isready"]:
+                self._load(self._agent_spec)
+                self._say("readyok")
+            case ["uginewgame"]:
+                self._set_position([])
+                try:
+                    getattr(self._agent, "new_game", lambda: None)()
+                except (Exception, SystemExit) as error:
+                    raise as_forfeit(error) from error
+            case ["setoption", "name", name, "value", value] if name.lower() == "seed":
+                self._seed(int(value) % 2**32 if value.isdecimal() and len(value) < 100 else 0)
+            case ["setoption", "name", name, "value", value] if name.lower() == "reports":
+                self.reports = value.lower() == "true"
+            case ["query", question]:
+                self._say(f"response {self._answer(question)}")
+
+    @cached_property
+    def game(self) -> Game:
+        try:
+            return load_game(self.game_spec)
+        except UserError as error:
+            raise LoadFailure("start-up", str(error)) from error
+
+    def _load(self, spec: Spec) -> Agent:
+        if self._agent is None or spec != self._agent_spec:
+            self._release()
+            game = self.game
+            random.seed(0)
+            try:
+                self._agent, self._agent_spec = load_agent(spec, game), spec
+            except (Exception, SystemExit) as error:
+                output = as_forfeit(error.__cause__ or error).output
+                raise LoadFailure("start-up", as_forfeit(error).detail, output) from error
+        return self._agent
+
+    def _release(self) -> None:
+        agent, self._agent = self._agent, None
+        if isinstance(agent, Closes):
+            agent.close()
+
+    def _seed(self, seed: int) -> None:
+        # Many bots use a library's global generator, and their games should repeat too.
+        self.rng.seed(seed)
+        random.seed(seed + 1)
+        if "numpy" in sys.modules:
+            sys.modules["numpy"].random.seed(seed)
+        if "torch" in sys.modules:
+            sys.modules["torch"].manual_seed(seed)
+
+    def _set_position(self, names: list[str]) -> None:
+        known, self._names = self._names, None
+        if not known or names[: len(known)] != known:
+            known, self._moves, self._state = [], (), self.game.initial_state()
+        for name in names[len(known) :]:
+            self._moves += (parse_move(self.game, self._state, name),)
+            self._state = self.game.next_state(self._state, self._moves[-1])
+        self._names = names
+
+    def _position(self) -> State:
+        if self._names is None:
+            raise UserError("There is no position: the last one was refused.")
+        return self._state if self._names else self.game.initial_state()
+
+    def _unfinished(self) -> State:
+        if self.game.returns(state := self._position()) is not None:
+            raise UserError("The game is over.")
+        return state
+
+    def _answer(self, question: str) -> str:
+        state = self._position()
+        returns = self.game.returns(state)
+        match question:
+            case "gameover":
+                return str(returns is not None).lower()
+            case "p1turn":
+                return str(self.game.current_player(state) == 0).lower()
+            case "result":
+                return "none" if returns is None else {0: "p1win", 1: "p2win", None: "draw"}[winner(returns)]
+            case "identity":
+                return identify(self.spec, self._load(self.spec))
+            case "refusal":
+                return json.dumps(self._refusal(state))
+        raise UserError(f"There is no query {question!r}. Choose from: gameover, p1turn, result.")
+
+    def _refusal(self, state: State) -> str | None:
+        try:
+            if isinstance(agent := self._load(self.spec), MayRefuse):
+                agent.check_start(state, Turn(self.game, self._moves, self.rng))
+        except UserError as error:
+            return str(error)
+        return None
+
+    def _go(self, go: Go, stop: Event) -> None:
+        game, state, agent = self.game, self._unfinished(), self._limited(go)
+        report = (lambda decision: self._say(self._info(state, decision))) if self.reports else None
+        try:
+            answer = agent.choose(
+                state, Turn(game, self._moves, self.rng, go.seconds, go.clock, stop, report)
+            )
+            action = legal_action(answer, game.legal_actions(state))
+        except (Exception, SystemExit) as error:
+            raise as_forfeit(error) from None
+        if go.infinite:
+            stop.wait()
+        info = self._info(state, answer) + "\n" if self.reports and isinstance(answer, Decision) else ""
+        self.searching = False
+        self._say(f"{info}bestmove {move_name(game, state, action)}")
+
+    def _limited(self, go: Go) -> Agent:
+        """The agent, with `go nodes` or `go depth` in place of its own setting, if it has one."""
+        if go.nodes is None and go.depth is None:
+            return self._load(self.spec)
+        settings = getattr(type(self._agent or self._load(self.spec)), "Settings", None)
+        known = getattr(settings, "model_fields", {})
+        # A tree search's `depth` is that of its rollouts.
+        limits = (
+            {"simulations": go.nodes} if "simulations" in known else {"nodes": go.nodes, "depth": go.depth}
+        )
+        limits = {key: max(value, 1) for key, value in limits.items() if value is not None and key in known}
+        if not (settings and limits):
+            self._say("info string this agent has no such limit, and plays as usual")
+            return self._load(self.spec)
+        spec = Spec(self.spec.name, {**self.spec.without("label").options, **limits})
+        spec.validate(settings)
+        return self._load(spec)
+
+    def _info(self, state: State, decision: Decision) -> str:
+        try:
+            return write_decision(self.game, state, decision)
+        except Exception:  # muddled reasoning does not lose a game
+            return "info string the decision's details are malformed"
+
+    def _say(self, lines: str) -> None:
+        self.answers.write(lines.encode(errors="replace") + b"\n")
+        self.answers.flush()
+
+
+if __name__ == "__main__":
+    status = 1
+    try:
+        serve(*sys.argv[1:])
+        status = 0
+    except Forfeit:
+        pass  # it has been reported
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(status)  # without waiting for threads that the bot has left running
