@@ -1,10 +1,12 @@
 """Elo ratings by maximum likelihood, with intervals whose unit is the seat-swapped pair.
 
-The first seat expects to score `1 / (1 + 10 ** -((first - second + advantage) / 400))`; a draw is half a point.
+The first seat expects to score `1 / (1 + 10 ** -((first - second + advantage) / 400))`, a draw being a half.
 Inside this module, ratings are in natural units (logits), and the advantage is the last parameter.
 """
 
 import math
+from functools import cached_property
+from statistics import NormalDist
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -17,6 +19,7 @@ ELO = 400 / math.log(10)
 """Elo points in one natural unit."""
 RATING_PRIOR, ADVANTAGE_PRIOR = 1000.0, 100.0
 """Standard deviations of the normal priors, in Elo. They keep a perfect score finite."""
+Z95 = NormalDist().inv_cdf(0.975)
 
 
 class Games(NamedTuple):
@@ -29,47 +32,99 @@ class Games(NamedTuple):
     """Games of the same two players that are not independent share a number; numbers run from 0, no gaps."""
 
 
-class Fit(NamedTuple):
-    """In Elo: one entry for each player, then the first-move advantage."""
+class Fit:
+    """The best estimate, and what the games say of its contrasts.
 
-    elo: Reals
-    covariance: Reals
+    A contrast is a row of weights on the parameters, such as one player's rating less another's.
+    """
 
+    def __init__(self, games: Games, players: int) -> None:
+        self._games, size = games, players + 1
+        seatings, index = np.unique(games.first * size + games.second, return_inverse=True)
+        self._first, self._second = np.divmod(seatings, size)
+        self._played, self._points = np.bincount(index), np.bincount(index, games.score)
+        self._precision = np.append(np.full(players, (ELO / RATING_PRIOR) ** 2), (ELO / ADVANTAGE_PRIOR) ** 2)
+        self._estimate, self._curvature = self._maximise()
+        self.elo: Reals = ELO * self._estimate
 
-def fit(games: Games, players: int) -> Fit:
-    precision = np.append(np.full(players, (ELO / RATING_PRIOR) ** 2), (ELO / ADVANTAGE_PRIOR) ** 2)
-    estimate, curvature = _maximise(games, precision)
-    inverse = np.linalg.inv(curvature)
-    # The sandwich estimator: how far the results scatter, passed through how far they move the estimate.
-    scatter = _scatter(games, estimate, inverse) + np.diag(precision)
-    return Fit(ELO * estimate, ELO**2 * (inverse @ scatter @ inverse))
+    def interval(self, contrasts: Reals) -> tuple[Reals, Reals]:
+        """95% bounds in Elo: how far each contrast can move before the likelihood has fallen too much."""
+        directions, error, dispersion, bent = self._spread(contrasts)
+        bounds = []
+        for side in (-1, 1):
+            shift = side * Z95 * error  # right for a parabola, and Newton's start for the rest
+            for _ in range(6):
+                fall, slope = self._fall(directions[bent], shift[bent])
+                shift[bent] -= (fall - dispersion[bent] * Z95**2 / 2) / slope
+            bounds.append(ELO * (contrasts @ self._estimate + shift))
+        return bounds[0], bounds[1]
 
+    def superiority(self, contrasts: Reals) -> list[float]:
+        """The likelihood that each contrast is above zero."""
+        directions, error, dispersion, bent = self._spread(contrasts)
+        value = contrasts @ self._estimate
+        errors_away = value / np.maximum(error, 1e-12)
+        fall = np.maximum(self._fall(directions[bent], -value[bent])[0], 0)
+        errors_away[bent] = np.sign(value[bent]) * np.sqrt(2 * fall / dispersion[bent])
+        return [NormalDist().cdf(distance) for distance in errors_away]
 
-def _maximise(games: Games, precision: Reals) -> tuple[Reals, Reals]:
-    """Newton's method, on the totals of each seating. Gives the estimate and the curvature there."""
-    size = len(precision)
-    seatings, index = np.unique(games.first * size + games.second, return_inverse=True)
-    first, second = np.divmod(seatings, size)
-    played, points = np.bincount(index), np.bincount(index, games.score)
+    def _maximise(self) -> tuple[Reals, Reals]:
+        """Newton's method. Gives the estimate, and the curvature there."""
+        first, second, size = self._first, self._second, len(self._precision)
+        estimate = np.zeros(size)
+        for _ in range(200):
+            expected = _logistic(_lead(estimate, first, second))
+            surplus, variance = (
+                self._points - self._played * expected,
+                self._played * expected * (1 - expected),
+            )
+            slope = (
+                np.bincount(first, surplus, size)
+                - np.bincount(second, surplus, size)
+                - self._precision * estimate
+            )
+            slope[-1] += surplus.sum()
+            curvature = _outer_sum(size, first, second, variance, variance, variance) + np.diag(
+                self._precision
+            )
+            step = np.linalg.solve(curvature, slope)
+            while np.abs(step).max() > 0.01 and self._loss(estimate + step) > self._loss(estimate):
+                step /= 2  # far from the top, a whole step can overshoot
+            estimate += step
+            if np.abs(step).max() < 1e-9:
+                break
+        return estimate, curvature
 
-    def loss(estimate: Reals) -> float:
-        lead = _lead(estimate, first, second)
-        return float(played @ np.logaddexp(0, lead) - points @ lead + precision @ estimate**2 / 2)
+    def _loss(self, estimates: Reals) -> Any:
+        """The negative log-likelihood, with the prior, of one estimate or of each in a stack."""
+        lead = _lead(estimates, self._first, self._second)
+        return np.logaddexp(0, lead) @ self._played - lead @ self._points + estimates**2 @ self._precision / 2
 
-    estimate = np.zeros(size)
-    for _ in range(200):
-        expected = _logistic(_lead(estimate, first, second))
-        surplus, variance = points - played * expected, played * expected * (1 - expected)
-        slope = np.bincount(first, surplus, size) - np.bincount(second, surplus, size) - precision * estimate
-        slope[-1] += surplus.sum()
-        curvature = _outer_sum(size, first, second, variance, variance, variance) + np.diag(precision)
-        step = np.linalg.solve(curvature, slope)
-        while np.abs(step).max() > 0.01 and loss(estimate + step) > loss(estimate):
-            step /= 2  # far from the top, a whole step can overshoot
-        estimate += step
-        if np.abs(step).max() < 1e-9:
-            break
-    return estimate, curvature
+    def _fall(self, directions: Reals, shifts: Reals) -> tuple[Reals, Reals]:
+        """How far the log-likelihood has fallen after a shift in each direction, and how fast it falls there."""
+        moved = self._estimate + shifts[:, None] * directions
+        shortage = self._played * _logistic(_lead(moved, self._first, self._second)) - self._points
+        slope = (shortage * _lead(directions, self._first, self._second)).sum(axis=1)
+        return self._loss(moved) - self._loss(self._estimate), slope + (moved * directions) @ self._precision
+
+    def _spread(self, contrasts: Reals) -> tuple[Reals, Reals, Reals, Any]:
+        """For each contrast: the cheapest direction in which to move it by 1; its standard error; its variance
+        as a share of that of independent games; and whether it is too uncertain to be taken for a parabola.
+        """
+        inverse, scatter = self._sandwich
+        directions = contrasts @ inverse
+        modelled = np.maximum((directions * contrasts).sum(axis=1), 1e-18)
+        variance = np.maximum((directions @ scatter * directions).sum(axis=1), 0)
+        # Following the likelihood takes a pass over the seatings, so a huge table does it for the widest only.
+        widest = np.sort(modelled)[::-1][2_000_000 // max(len(self._played), 1) :]
+        bent = modelled > max((5 / ELO) ** 2, 1.000001 * widest.max(initial=0))
+        return directions / modelled[:, None], np.sqrt(variance), variance / modelled, bent
+
+    @cached_property
+    def _sandwich(self) -> tuple[Reals, Reals]:
+        """The estimate's covariance is `inverse @ scatter @ inverse`: the results' scatter, and its effect."""
+        inverse = np.linalg.inv(self._curvature).astype(np.float64)
+        return inverse, _scatter(self._games, self._estimate, inverse) + np.diag(self._precision)
 
 
 def _scatter(games: Games, estimate: Reals, inverse: Reals) -> Reals:
@@ -114,9 +169,10 @@ def _outer_sum(size: int, one: Integers, other: Integers, gap: Reals, cross: Rea
 
 
 def _lead(estimate: Reals, first: Integers, second: Integers) -> Reals:
-    lead: Reals = estimate[first] - estimate[second] + estimate[-1]
+    lead: Reals = estimate[..., first] - estimate[..., second] + estimate[..., -1:]
     return lead
 
 
 def _logistic(lead: Reals) -> Reals:
-    return (1 + np.tanh(lead / 2)) / 2
+    expected: Reals = (1 + np.tanh(lead / 2)) / 2
+    return expected

@@ -6,7 +6,7 @@ import shlex
 import shutil
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import RLock
 from typing import Any
@@ -67,10 +67,8 @@ class Engine:
         with self._lock:
             if self._channel:
                 self._channel.forget_output()
-                try:
+                with suppress(Forfeit):  # a failure between games costs it none
                     self._ask("isready", "readyok")
-                except Forfeit:
-                    pass  # it failed between games, which costs it none
             self.start()
             self._ask("uginewgame\nisready", "readyok")
             self._seeded = False

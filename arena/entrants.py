@@ -8,6 +8,7 @@ from typing import NamedTuple
 from plyground.agents import AGENTS
 from plyground.arena.engines import OutsideEngine, engine_command
 from plyground.arena.pools import distinct_names
+from plyground.arena.records import printable
 from plyground.games import Spec, UserError
 
 MAX_ENTRANTS = 1000
@@ -37,7 +38,7 @@ def entrants_of(specs: Iterable[str | Path]) -> list[Entrant]:
     found = [entrant for spec in specs for entrant in _entrants(str(spec))]
     if len(found) > MAX_ENTRANTS:
         raise UserError(f"A tournament may have {MAX_ENTRANTS:,} agents; this one has {len(found):,}.")
-    names = distinct_names(_printable(entrant.name) for entrant in found)
+    names = distinct_names(printable(entrant.name) for entrant in found)
     return [entrant._replace(name=name) for entrant, name in zip(found, names, strict=True)]
 
 
@@ -106,7 +107,3 @@ def _visible(folder: Path) -> list[Path]:
         return sorted(path for path in folder.iterdir() if not path.name.startswith(("_", ".")))
     except OSError as error:
         raise UserError(f"Cannot read the folder {folder}: {error.strerror}.") from error
-
-
-def _printable(name: str) -> str:
-    return "".join(character if character.isprintable() else "?" for character in name)

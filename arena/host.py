@@ -22,7 +22,7 @@ from plyground.games import Game, Spec, State, UserError, load_game, move_name, 
 
 def serve(game_spec: str, agent_spec: str) -> None:
     """Speak UGI on this process's standard streams until `quit`. Raises `Forfeit` if the agent fails."""
-    # The protocol moves to descriptors of its own: a bot's prints go to stderr, and its `input()` finds nothing.
+    # The protocol gets descriptors of its own: a bot's prints go to stderr, and `input()` finds nothing.
     commands, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)

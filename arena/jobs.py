@@ -1,4 +1,4 @@
-"""The work that a tournament hands out. A job holds all that it needs, so any executor can run it anywhere."""
+"""The work that a tournament hands out. A job holds all that it needs, so any executor can run it."""
 
 import atexit
 import hashlib
@@ -57,7 +57,7 @@ class Report(NamedTuple):
 
 
 def admit(conditions: Conditions, entrant: Entrant, openings: Sequence[Opening]) -> Admitted | Absence:
-    """Load an entrant and learn its identity. A built-in that cannot play is the user's mistake, and raises."""
+    """Load an entrant and learn its identity. If a built-in cannot play, that is a mistake, and raises."""
     if entrant.problem:
         return Absence(entrant.name, entrant.problem)
     table = _table(conditions)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from plyground.arena.admission import Venue
 from plyground.arena.jobs import Admitted
 from plyground.arena.pools import stored_results
-from plyground.arena.ratings import Ratings, rate
+from plyground.arena.ratings import Ratings, find_anchor, rate
 from plyground.arena.records import Absence, Played, Player
 from plyground.arena.results import Results, result_of
 from plyground.arena.schedule import Plan
@@ -38,6 +38,10 @@ class Ledger:
     ) -> None:
         self.store, self.plan, self.admitted = store, plan, admitted
         self.players = [each.player for each in admitted]
+        self._anchor = None
+        if plan.anchor:
+            index, level = find_anchor(plan.anchor, [player.name for player in self.players])
+            self._anchor = self.players[index].name, level
         self.event = store.open_event(plan.name, venue.pool, venue.conditions.game, venue.settings)
         check_settings(self.event, venue)
         if changed := store.enter(self.event, self.players, replace=plan.replace_changed):
@@ -82,11 +86,13 @@ class Ledger:
         return self.done >= self.total or bool(self.sprt and self.sprt.verdict)
 
     def ratings(self) -> Ratings:
-        return rate(self._results, identities=dict(self.players))
+        has_played = self._anchor and self._anchor[0] in self._results.names
+        return rate(self._results, anchor=self._anchor if has_played else None, identities=dict(self.players))
 
     def add(self, pairing: Pairing, numbers: Sequence[int], games: Sequence[Played]) -> None:
         if not self._test:
-            return self._accept(pairing, numbers, games)
+            self._accept(pairing, numbers, games)
+            return
         self._held.update(zip(numbers, games, strict=False))
         for number in self._testable():
             self._accept(pairing, (number, number + 1), [self._held.pop(number), self._held.pop(number + 1)])

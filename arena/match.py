@@ -62,7 +62,7 @@ def play_match(
     seats = (("one", "other"), ("other", "one"))
     ratings = rate(result_of(*seats[n % 2], played, n // 2) for n, played in enumerate(games))
     ours, pairs = ratings["one"], list(zip(games[::2], games[1::2], strict=True))
-    # The gap in Elo is net of the first move, so its interval is carried over to the score as the fit sees it.
+    # The gap in Elo leaves out the first move's advantage; the score has it once from each side.
     low, high = (_expected_score(2 * elo, ratings.first_move_advantage) for elo in (ours.low, ours.high))
     return Match(
         ours.score,

@@ -32,7 +32,7 @@ def usual_plies(game: Game) -> int:
 
 
 def random_openings(game: Game, count: int, plies: int, seed: int = 0) -> list[Opening]:
-    """Different unfinished lines of random moves; fewer if there are no more. A longer list starts the same."""
+    """Different unfinished random lines; fewer if there are no more. A longer list starts the same."""
     openings = list(islice(_lines(game, plies, Random(seed)), min(count, MAX_OPENINGS)))
     if count and not openings:
         raise UserError(f"Random games do not last beyond {plies} plies here. Choose fewer opening plies.")
@@ -42,7 +42,7 @@ def random_openings(game: Game, count: int, plies: int, seed: int = 0) -> list[O
 def balanced_openings(
     game: Game, count: int, plies: int = 4, seed: int = 0, simulations: int = 20_000
 ) -> list[Opening]:
-    """Openings into different positions, which a long `mcts` search scores 35-65%; fewer if there are no more."""
+    """Openings into different positions that a long `mcts` search scores 35-65%; fewer if they run out."""
     judge = load_agent(f"mcts:simulations={simulations}", game)
 
     def balanced() -> Iterator[Opening]:
@@ -59,7 +59,7 @@ def balanced_openings(
 
 
 def read_openings(game: Game, path: Path) -> list[Opening]:
-    """A PGN file's games, or else one opening a line: moves between spaces or commas, and `#` for a comment."""
+    """A PGN file's games, or else one opening a line: moves between spaces or commas; `#` starts a remark."""
     if path.suffix.lower() == ".pgn":
         lines = [(f"game {number}", found.moves) for number, found in enumerate(pgn_games(path), 1)]
     else:

@@ -118,7 +118,8 @@ class PgnResults:
             if score is None or SCORES.get(marker, score) != score:
                 ends = f", and its moves end in {marker}" if score is not None else ""
                 raise UserError(
-                    f"Game {number} of {self.path} has the result {stated!r}{ends}. Write 1-0, 0-1, 1/2-1/2 or *."
+                    f"Game {number} of {self.path} has the result {stated!r}{ends}. "
+                    "Write 1-0, 0-1, 1/2-1/2 or *."
                 )
             finished += 1
             if len(tags) <= 3 and not moves:

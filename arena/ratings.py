@@ -1,19 +1,20 @@
 """From results to standings and a crosstable."""
 
-import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from statistics import NormalDist
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from plyground.arena.elo import Integers, Reals, fit
+from plyground.arena.elo import Fit, Integers, Reals
 from plyground.arena.results import Result, Results
 from plyground.games import UserError
 from plyground.games.errors import suggest
 
-Z95 = NormalDist().inv_cdf(0.975)
+Anchor: TypeAlias = tuple[str, float] | str
+"""A player and the rating that it is to have; as text, `NAME=ELO`, or `NAME` for 0."""
 
 
 class Standing(NamedTuple):
@@ -61,14 +62,19 @@ class Ratings:
     """Games that count in the estimates but not in the intervals, as they only repeat others."""
     crosstable: Mapping[str, Mapping[str, Tally]] = field(repr=False)
     """Each player's tally against each opponent that it met."""
-    _superiority: Reals = field(repr=False, compare=False)
+    _evidence: Fit = field(repr=False, compare=False)
+    _contrasts: Reals = field(repr=False, compare=False)
 
     def __getitem__(self, name: str) -> Standing:
         return self.standings[self._rank(name)]
 
     def los(self, one: str, other: str) -> float | None:
         """The likelihood that `one` is the stronger, or None if no games link the two."""
-        return _likelihood(self._superiority[self._rank(one), self._rank(other)])
+        if self[one].group != self[other].group:
+            return None
+        return self._evidence.superiority(
+            self._contrasts[[self._rank(one)]] - self._contrasts[self._rank(other)]
+        )[0]
 
     @property
     def groups(self) -> list[list[str]]:
@@ -113,83 +119,109 @@ class Ratings:
 def rate(
     results: Iterable[Result] | Results,
     *,
-    anchor: tuple[str, float] | None = None,
+    anchor: Anchor | None = None,
     identities: Mapping[str, str] | None = None,
 ) -> Ratings:
     """Elo with mean 0 in each group, or measured from the `anchor`: a player's name and its rating."""
     results = results if isinstance(results, Results) else Results(results)
     names, size = results.names, len(results.names)
     every, once, distinct = results.evidence()
-    estimate = fit(every, size)
-    evidence = estimate if once is every else fit(once, size)
-    counts = np.bincount(
-        (every.first * size + every.second) * 3 + (2 - 2 * every.score).astype(int), minlength=3 * size * size
-    ).reshape(size, size, 3)  # wins, draws and losses of the row as first seat against the column
-    counts[range(size), range(size)] = 0  # playing oneself says nothing of one's strength
-    tallies = counts + counts.transpose(1, 0, 2)[:, :, ::-1]
-    group = _groups(tallies.any(axis=2))
-    linked = group[:, None] == group
+    estimate = Fit(every, size)
+    evidence = estimate if once is every else Fit(once, size)
+    # Wins, draws and losses of the row against the column: as the first seat, and in all.
+    cells = (every.first * size + every.second) * 3 + (2 - 2 * every.score).astype(int)
+    as_first = np.bincount(cells, minlength=3 * size * size).reshape(size, size, 3)
+    as_first[range(size), range(size)] = 0  # playing oneself says nothing of one's strength
+    tallies = as_first + as_first.transpose(1, 0, 2)[:, :, ::-1]
+    group = _groups(tallies.any(axis=2), names)
 
-    # Only gaps can be measured: each rating is a gap to its group's mean, or to the anchor.
-    measure, offset = np.eye(size + 1), np.zeros(size + 1)
-    reference = linked / linked.sum(axis=1, keepdims=True)
-    if anchor:
-        fixed = _position(anchor[0], names)
-        reference[linked[fixed]], offset[:-1][linked[fixed]] = np.eye(size)[fixed], anchor[1]
-    measure[:-1, :-1] -= reference
-    elo, supported = measure @ estimate.elo + offset, measure @ evidence.elo + offset
-    covariance = measure @ evidence.covariance @ measure.T
-    variance = np.maximum(np.diag(covariance), 0)
-    low = np.minimum(elo, supported) - Z95 * np.sqrt(variance)
-    high = np.maximum(elo, supported) + Z95 * np.sqrt(variance)
-    gap_error = np.sqrt(np.maximum(variance[:, None] + variance - 2 * covariance, 1e-12))
-    superiority = np.where(linked, ((supported[:, None] - supported) / gap_error)[:-1, :-1], np.nan)
+    contrasts, offset = _measures(group, find_anchor(anchor, names) if anchor else None)
+    elo = contrasts @ estimate.elo + offset
+    low, high = evidence.interval(contrasts)
+    # Repeats may have carried the estimate away from where the evidence alone puts it.
+    drift = contrasts @ (estimate.elo - evidence.elo)
+    low, high = low + np.minimum(drift, 0) + offset, high + np.maximum(drift, 0) + offset
 
-    # The largest group comes first; ties fall to the names, never to the order of the games.
-    title = {g: (-np.sum(group == g), min(names[p] for p in np.flatnonzero(group == g))) for g in set(group)}
-    numbers = {g: number for number, g in enumerate(sorted(title, key=title.__getitem__), 1)}
-    order = sorted(range(size), key=lambda p: (numbers[group[p]], -round(elo[p], 6), names[p]))
+    order = sorted(range(size), key=lambda player: (group[player], -_tidy(elo[player]), names[player]))
+    neighbours = [pair for pair in pairwise(order) if group[pair[0]] == group[pair[1]]]
+    above, below = np.array(neighbours, int).reshape(-1, 2).T
+    los = dict(zip(above, evidence.superiority(contrasts[above] - contrasts[below]), strict=True))
     forfeits, pace = _conduct(results)
-    standings = []
-    for player, below in zip(order, [*order[1:], None], strict=False):
+
+    def standing(player: int) -> Standing:
         tally = Tally(*tallies[player].sum(axis=0).tolist())
-        standings.append(
-            Standing(
-                names[player],
-                *(_tidy(column[player]) for column in (elo, low, high)),
-                sum(tally),
-                *tally,
-                forfeits=forfeits[player],
-                score=tally.score if sum(tally) else 0.5,
-                score_as_first=_score(counts[player].sum(axis=0)),
-                score_as_second=_score(counts[:, player].sum(axis=0)[::-1]),
-                seconds_per_move=pace[player],
-                los=None if below is None else _likelihood(superiority[player, below]),
-                group=numbers[group[player]],
-                identity=(identities or {}).get(names[player]),
-            )  # type: ignore[misc,arg-type]
+        return Standing(
+            name=names[player],
+            elo=_tidy(elo[player]),
+            low=_tidy(low[player]),
+            high=_tidy(high[player]),
+            games=sum(tally),
+            wins=tally.wins,
+            draws=tally.draws,
+            losses=tally.losses,
+            forfeits=forfeits[player],
+            score=tally.score if sum(tally) else 0.5,
+            score_as_first=_score(as_first[player].sum(axis=0)),
+            score_as_second=_score(as_first[:, player].sum(axis=0)[::-1]),
+            seconds_per_move=pace[player],
+            los=los.get(player),
+            group=int(group[player]),
+            identity=(identities or {}).get(names[player]),
         )
-    met = tallies.tolist()
+
+    def row(player: int) -> dict[str, Tally]:
+        met = np.array(order)[tallies[player, order].any(axis=1)]
+        return {
+            names[other]: Tally(*each) for other, each in zip(met, tallies[player, met].tolist(), strict=True)
+        }
+
     return Ratings(
-        standings=standings,
+        standings=[standing(player) for player in order],
         first_move_advantage=_tidy(elo[-1]),
         first_move_interval=(_tidy(low[-1]), _tidy(high[-1])),
         games=len(every.score),
         distinct_games=distinct,
         repeats=len(every.score) - len(once.score),
-        crosstable={names[p]: {names[q]: Tally(*met[p][q]) for q in order if any(met[p][q])} for p in order},
-        _superiority=superiority[np.ix_(order, order)],
+        crosstable={names[player]: row(player) for player in order},
+        _evidence=evidence,
+        _contrasts=contrasts[order],
     )
 
 
-def _groups(met: Any) -> Integers:
-    """For each player, the lowest-numbered one that a chain of games leads to."""
-    group = np.full(len(met), -1)
-    for player in range(len(met)):
-        reached = np.array([player] if group[player] < 0 else [], int)
-        while len(reached):
-            group[reached] = player
-            reached = np.flatnonzero(met[reached].any(axis=0) & (group < 0))
+def _measures(group: Integers, anchor: tuple[int, float] | None) -> tuple[Reals, Reals]:
+    """Only gaps can be measured: each rating is one to its group's mean, or to the anchor, plus an offset."""
+    size, linked = len(group), group[:, None] == group
+    reference, offset = linked / linked.sum(axis=1, keepdims=True), np.zeros(size + 1)
+    if anchor:
+        fixed, level = anchor
+        reference[linked[fixed]], offset[:-1][linked[fixed]] = np.arange(size) == fixed, level
+    contrasts = np.eye(size + 1)
+    contrasts[:-1, :-1] -= reference
+    return contrasts, offset
+
+
+def find_anchor(anchor: Anchor, names: list[str]) -> tuple[int, float]:
+    """The anchor's place among the names, and its rating."""
+    if isinstance(anchor, str):
+        # A name may itself end in something like =100, so the whole text is tried first.
+        match = None if anchor in names else re.fullmatch(r"(.+)=\s*([-+]?\d{1,6}(?:\.\d*)?)", anchor)
+        anchor = (match[1].strip(), float(match[2])) if match else (anchor, 0.0)
+    return _position(anchor[0], names), anchor[1]
+
+
+def _groups(met: Any, names: list[str]) -> Integers:
+    """Numbers the sets of players that chains of games link: the largest first, and then by name."""
+    unseen, found = np.ones(len(met), bool), list[list[int]]()
+    for player in sorted(range(len(met)), key=names.__getitem__):
+        members, reached = [], [player] if unseen[player] else []
+        while reached:
+            unseen[reached] = False
+            members += reached
+            reached = np.flatnonzero(met[reached].any(axis=0) & unseen).tolist()
+        found.append(members)
+    group = np.zeros(len(met), np.int64)
+    for number, members in enumerate(sorted(found, key=len, reverse=True), 1):
+        group[members] = number
     return group
 
 
@@ -214,10 +246,6 @@ def _position(name: str, names: list[str]) -> int:
 
 def _score(counts: Integers) -> float | None:
     return Tally(*counts.tolist()).score if counts.any() else None
-
-
-def _likelihood(standard_errors: float) -> float | None:
-    return None if math.isnan(standard_errors) else NormalDist().cdf(standard_errors)
 
 
 def _tidy(elo: float) -> float:

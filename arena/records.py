@@ -10,6 +10,11 @@ FORFEITS: tuple[Ending, ...] = ("crash", "time", "illegal", "memory", "start-up"
 RESULT_TEXT = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
 
 
+def printable(text: str, keep: str = "") -> str:
+    """Users' text without the control characters that would act on a terminal."""
+    return "".join(c if c.isprintable() or c in keep else " " if c.isspace() else "?" for c in text)
+
+
 class Forfeit(Exception):
     """An agent's fault, which costs it the game."""
 

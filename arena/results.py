@@ -110,7 +110,7 @@ class Results:
         unit = _number(_mix(start, np.where(varies[start_number], pair, -1)))
         kept = np.unique(_mix(unit, line), return_index=True)[1]
         every = Games(first, second, score, unit)
-        once = every if len(kept) == len(rows) else Games(*(column[kept] for column in every))
+        once = every if len(kept) == len(rows) else Games(first[kept], second[kept], score[kept], unit[kept])
         return every, once, int(_number(line).max()) + 1
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from plyground.arena.clocks import DEFAULT_LIMITS, NO_CLOCK, Limits, TimeControl
 from plyground.arena.openings import Opening, random_openings, read_openings, usual_plies
+from plyground.arena.ratings import Anchor
 from plyground.arena.sprt import Sprt
 from plyground.games import Game, UserError
 
@@ -37,6 +38,7 @@ class Plan:
     """A named tournament continues where it stopped."""
     replace_changed: bool = False
     """Play the games of an agent that has changed anew, instead of refusing to continue."""
+    anchor: Anchor | None = None
 
     def __post_init__(self) -> None:
         if self.games is not None and not 1 <= self.games <= MAX_GAMES:

@@ -67,7 +67,7 @@ class SprtRun:
         self._only_play: dict[Hashable, Hashable] = {}
 
     def add(self, points: float, opening: Hashable = None, play: Hashable = None) -> None:
-        """A pair's points for the first agent. If `play` is all that this opening ever gives, it counts once."""
+        """The first agent's points in a pair. If `play` is all that this opening gives, it counts once."""
         if play is not None:
             if self._only_play.get(opening) == play:
                 return
@@ -80,9 +80,9 @@ class SprtRun:
 
 
 def _shortfall(pairs: Sequence[int], elo: float) -> float:
-    """How far below the best fit of all is the log-likelihood of the best fit whose mean score suits `elo`.
+    """The log-likelihood that is lost by fitting the pairs with the mean score that suits `elo`.
 
-    That fit divides each observed share by `1 + tilt * (score - mean)`; the right tilt maximises the sum below.
+    That fit divides each observed share by `1 + tilt * (score - mean)`, with the tilt that maximises the sum.
     """
     mean = 1 / (1 + 10 ** (-elo / 400))
     terms = [(count, score - mean) for count, score in zip(pairs, PAIR_SCORES, strict=True) if count]

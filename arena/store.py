@@ -40,7 +40,10 @@ class Selection(NamedTuple):
 
 
 EVERYTHING = Selection()
-_PLAYED = "score, moves, ending, opening_plies, first_seconds, second_seconds, first_turns, second_turns, detail, output"
+_PLAYED = (
+    "score, moves, ending, opening_plies, first_seconds, second_seconds, first_turns, second_turns, "
+    "detail, output"
+)
 
 
 class Store:
@@ -83,11 +86,11 @@ class Store:
             self._insert(pool, event.id, True, rows)
 
     def open_event(self, name: str | None, pool: Pool, game_spec: str, settings: Mapping[str, Any]) -> Event:
-        """The tournament of that name as it was first stored, or a new one. Without a name, it is numbered."""
+        """The tournament of that name as it was first stored, or a new one. Without a name, it gets one."""
         with self._writing():
             taken = {event.name for event in self.events()}
             if name not in taken:
-                numbered = (f"#{number}" for number in range(len(taken) + 1, 2 * len(taken) + 2))
+                numbered = (f"run-{number}" for number in range(len(taken) + 1, 2 * len(taken) + 2))
                 name = name or next(free for free in numbered if free not in taken)
                 values = (name, self._pool_id(pool, game_spec), json.dumps(settings), time.time())
                 self._query(

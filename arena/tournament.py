@@ -1,4 +1,4 @@
-"""Running a tournament: admit the entrants, hand out the missing games, and store and rate what comes back."""
+"""Running a tournament: admit the entrants, hand out the missing games, and store what comes back."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -126,9 +126,7 @@ def _play(venue: Venue, ledger: Ledger, stop: Event, notices: list[str]) -> Iter
                 schedule.settle(batch, len(games))
                 if changed is not None and (index := batch.pairing[changed]) not in withdrawn:
                     withdrawn.add(index)
-                    notices.append(
-                        f"{ledger.players[index].name} changed during the run, so its other games were not played."
-                    )
+                    notices.append(f"{ledger.players[index].name} changed, so it plays no more in this run.")
                 if withdrawn:
                     schedule.withdraw(withdrawn)
             if time.monotonic() > commit_at:

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from plyground.agents import Candidate, Clock, Decision, Turn
@@ -22,7 +23,7 @@ class Go(NamedTuple):
 
 
 def write_go(turn: Turn) -> str | None:
-    """The `go` for a turn's budget, if it has one. An agent sees only its own clock, so both seats get that."""
+    """The `go` for a turn's budget, if it has one. A turn holds one clock, so both seats get that."""
     if turn.clock:
         time, increment = max(round(1000 * turn.clock.remaining), 1), round(1000 * turn.clock.increment)
         return f"go p1time {time} p2time {time} p1inc {increment} p2inc {increment}"
@@ -33,7 +34,7 @@ def read_go(words: Sequence[str], seat: int) -> Go:
     if not words:
         return Go()
     numbers = {}
-    for key, value in zip(words, words[1:], strict=False):
+    for key, value in pairwise(words):
         if key in ("movetime", "depth", "nodes", f"p{seat + 1}time", f"p{seat + 1}inc"):
             try:
                 numbers[key.removeprefix(f"p{seat + 1}")] = min(max(int(value), 0), 10**12)
@@ -54,8 +55,7 @@ def write_decision(game: Game, state: State, decision: Decision) -> str:
     document = {
         "move": legal[decision.action],
         "value": _number(decision.value),
-        "policy": decision.policy
-        and {legal[a]: _number(p) for a, p in decision.policy.items() if a in legal},
+        "policy": {legal[a]: _number(p) for a, p in (decision.policy or {}).items() if a in legal},
         "simulations": int(decision.simulations),
         "candidates": [
             [legal[action], _number(prior), int(visits), _number(value), bool(exact)]

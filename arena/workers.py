@@ -1,6 +1,6 @@
 """An executor whose workers are fresh processes that die with their parent.
 
-`multiprocessing` would import the caller's script again, needs real standard streams (Textual replaces them), and
+`multiprocessing` imports the caller's script again, needs real standard streams (Textual replaces them), and
 leaves its workers running when the parent is killed.
 """
 

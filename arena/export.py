@@ -1,0 +1,169 @@
+"""Stored games and ratings as files for other programs, and each bot's failures for its author."""
+
+import csv
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TextIO
+
+from plyground.arena.pgn import write_game
+from plyground.arena.pools import distinct_names
+from plyground.arena.ratings import Ratings
+from plyground.arena.records import RESULT_TEXT, GameRecord, printable
+from plyground.arena.store import Selection, Store
+from plyground.games import UserError
+from plyground.games.errors import suggest
+
+FORMAT_VERSION = 1
+GAME_FORMATS = (".pgn", ".csv", ".json")
+RATING_FORMATS = (".csv", ".json", ".png", ".svg", ".pdf")
+
+
+def game_document(record: GameRecord) -> dict[str, Any]:
+    played = record.played
+    return {
+        "id": record.id,
+        "game": record.pool.game,
+        "rules": record.pool.rules,
+        "time_control": record.pool.time_control,
+        "tournament": record.tournament,
+        "round": None if record.round is None else record.round + 1,
+        "first": record.first.name,
+        "second": record.second.name,
+        "score": played.score,
+        "ending": played.ending,
+        "moves": played.moves,
+        "opening_plies": played.opening_plies,
+        "first_seconds": played.seconds[0],
+        "second_seconds": played.seconds[1],
+        "rated": record.rated,
+        "played_at": datetime.fromtimestamp(record.played_at, UTC).isoformat(timespec="seconds"),
+        "first_identity": record.first.identity,
+        "second_identity": record.second.identity,
+        "detail": played.detail,
+        "output": played.output,
+    }
+
+
+def export_games(records: Iterable[GameRecord], path: Path) -> None:
+    """In the format that the file's suffix names."""
+    suffix = _format(path, GAME_FORMATS)
+    with _replacing(path) as draft, _open(draft) as file:
+        if suffix == ".pgn":
+            file.writelines(map(write_game, records))
+        elif suffix == ".csv":
+            _write_csv(file, map(game_document, records))
+        else:
+            file.write(f'{{"version": {FORMAT_VERSION}, "games": [')
+            for number, record in enumerate(records):
+                file.write(("," if number else "") + "\n" + json.dumps(game_document(record)))
+            file.write("\n]}\n")
+
+
+def export_ratings(ratings: Ratings, path: Path, title: str = "") -> None:
+    """The standings as a table, or as a figure with their intervals, as the file's suffix says."""
+    suffix = _format(path, RATING_FORMATS)
+    with _replacing(path) as draft:
+        if suffix == ".json":
+            draft.write_text(json.dumps({"version": FORMAT_VERSION, **ratings.document()}, indent=1) + "\n")
+        elif suffix == ".csv":
+            with _open(draft) as file:
+                _write_csv(file, (row._asdict() for row in ratings.standings))
+        else:
+            _draw(ratings, draft, title)
+
+
+def export_failures(store: Store, tournament: str, folder: Path) -> list[Path]:
+    """Write one file for each agent that forfeited or failed to load, and return their paths."""
+    reports = defaultdict(list)
+    for name, detail, output in store.absences(store.event(tournament)):
+        reports[name].append(f"It failed to load: {detail}\n{_quoted(output)}")
+    for record in store.games(Selection(tournament=tournament, forfeits_only=True), oldest_first=True):
+        played, (first, second) = record.played, (record.first.name, record.second.name)
+        assert record.forfeiter
+        reports[record.forfeiter.name].append(
+            f"Game {record.id} of {record.pool}: {first} against {second}, {RESULT_TEXT[played.score]}\n"
+            f"Moves: {played.moves or '(none)'}\n"
+            f"Forfeit ({played.ending}): {played.detail}\n{_quoted(played.output)}"
+        )
+    # In lower case, as some file systems would take Ada and ada for one name.
+    stems = distinct_names(re.sub(r"[^\w-]+", "_", name).strip("_")[:60].lower() or "bot" for name in reports)
+    paths = [folder / f"{stem}.txt" for stem in stems]
+    for path, (name, texts) in zip(paths, reports.items(), strict=True):
+        with _replacing(path) as draft, _open(draft) as file:
+            file.write(
+                printable(f"Failures of {name} in the tournament {tournament}\n\n" + "\n".join(texts), "\n\t")
+            )
+    return paths
+
+
+def _quoted(output: str) -> str:
+    lines = ["The end of its output:", *(f"    {line}" for line in output.splitlines())]
+    return "\n".join(lines) + "\n" if output.strip() else ""
+
+
+def _write_csv(file: TextIO, rows: Iterator[dict[str, Any]]) -> None:
+    if first := next(rows, None):
+        writer = csv.writer(file)
+        writer.writerow(first)
+        writer.writerows([_cell(value) for value in row.values()] for row in chain([first], rows))
+
+
+def _cell(value: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
+    risky = isinstance(value, str) and (
+        value.lstrip().startswith(tuple("=+-@")) or value.startswith(("\t", "\r"))
+    )
+    return f"'{value}" if risky else value
+
+
+def _draw(ratings: Ratings, path: Path, title: str) -> None:
+    from matplotlib.figure import Figure
+
+    if len(ratings.standings) > 400:
+        raise UserError("A figure shows at most 400 players. Export a .csv file instead.")
+    # Unlinked groups get axes of their own, so that the eye does not compare them.
+    sizes = [len(group) + 1 for group in ratings.groups]
+    figure = Figure(figsize=(7.5, 1 + 0.28 * sum(sizes) + 0.3 * len(sizes)), layout="constrained")
+    panels = figure.subplots(len(sizes), squeeze=False, height_ratios=sizes)[:, 0]
+    for axes, group in zip(panels, ratings.groups, strict=True):
+        rows, places = [ratings[name] for name in group], range(len(group))
+        axes.hlines(
+            places, [row.low for row in rows], [row.high for row in rows], color="#4c78a8", linewidth=2
+        )
+        axes.plot([row.elo for row in rows], places, "o", color="#1f3b5c")
+        axes.set_yticks(places, [printable(name)[:50] for name in group], parse_math=False)
+        axes.set_ylim(len(group) - 0.4, -0.6)
+        axes.grid(axis="x", alpha=0.3)
+        axes.spines[["top", "right"]].set_visible(False)
+    panels[-1].set_xlabel(f"Elo, with 95% intervals, from {ratings.games:,} games")
+    figure.suptitle(title, parse_math=False)
+    figure.savefig(path, dpi=150)
+
+
+def _format(path: Path, formats: tuple[str, ...]) -> str:
+    if (suffix := path.suffix.lower()) not in formats:
+        raise UserError(f"The name {path} must end in a format. {suggest(suffix, formats)}")
+    return suffix
+
+
+def _open(path: Path) -> TextIO:
+    return path.open("w", encoding="utf-8", errors="replace", newline="")
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    """A draft to write, which takes the file's place only once it is whole."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=path.parent, prefix=".draft") as folder:
+            yield (draft := Path(folder) / path.name)
+            draft.replace(path)
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}.") from error
