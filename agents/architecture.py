@@ -18,6 +18,8 @@ class Architecture(Settings):
     """`shared`: a value head on the trunk. `separate`: on a trunk of its own. `none`."""
     bounded: bool = True
     """Whether values pass through tanh."""
+    value_scale: float = 1.0
+    """Otherwise they are multiplied by this, so that the head's own outputs stay small."""
 
 
 class NetworkSettings(Settings):

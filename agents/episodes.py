@@ -34,12 +34,16 @@ class Episodes(NamedTuple):
         """For each game, whether it was stopped before its end."""
         return self.finals[:, OUTCOME] == ONGOING  # type: ignore[no-any-return]
 
+    def results_for(self, seats: Words) -> Floats:
+        """What each game came to for the given seat; 0 also where it was cut off."""
+        return _worth_to(seats, self.finals)
+
     def results(self) -> Floats:
         """For each move, what its game came to for the mover; 0 also where it was cut off."""
-        return worth_to(self.states[:, PLAYER], self.finals[self.games])
+        return _worth_to(self.states[:, PLAYER], self.finals[self.games])
 
 
-def worth_to(seats: Words, finals: Words) -> Floats:
+def _worth_to(seats: Words, finals: Words) -> Floats:
     outcomes = finals[:, OUTCOME]
     decided = (outcomes != ONGOING) & (outcomes != DRAW)
     return (decided * np.where(outcomes == seats, 1, -1)).astype(np.float32)
@@ -72,13 +76,13 @@ def play_out(
     return episodes
 
 
-def sample_actions(logits: Floats, masks: Masks, rng: np.random.Generator) -> Words:
+def sample_actions(logits: Floats, masks: Masks | np.bool_, rng: np.random.Generator) -> Words:
     """Draw from the softmax over the legal actions: the largest logit after Gumbel noise is such a draw."""
     return best_actions(logits + rng.gumbel(size=logits.shape), masks)
 
 
-def best_actions(logits: np.ndarray, masks: Masks) -> Words:
-    return np.where(masks, np.nan_to_num(logits), -np.inf).argmax(axis=1)
+def best_actions(logits: np.ndarray, masks: Masks | np.bool_) -> Words:
+    return np.where(masks, np.fmax(logits, -1e30), -np.inf).argmax(axis=1)
 
 
 def softmax(logits: np.ndarray, masks: Masks) -> Floats:

@@ -43,6 +43,11 @@ def agent_plugin(name: str) -> Any:
     return found[0]
 
 
+def agent_name(plugin: type) -> str:
+    """What an agent's models are filed under: its registered name, or else its class's."""
+    return AGENTS.name_of(plugin) or plugin.__name__
+
+
 def agent_identity(spec: str | Spec, agent: Agent) -> str:
     """What a rating belongs to: the name, every resolved setting, and the version or model hash."""
     spec = Spec.parse(spec).without("label")

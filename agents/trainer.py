@@ -40,6 +40,11 @@ class Step(NamedTuple):
     seconds: float | None
     """The whole run's time budget. None when it counts iterations: then nothing may depend on a clock."""
 
+    @property
+    def cooling(self) -> float:
+        """A factor on the step size that falls as time runs out, to let the weights settle."""
+        return min(1.0, 0.05 + 1.5 * (1 - self.fraction)) if self.seconds else 1.0
+
 
 class Gain(NamedTuple):
     """What one iteration did."""

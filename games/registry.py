@@ -17,6 +17,8 @@ REQUIRED = ("action_count", "initial_state", "current_player", "legal_actions", 
 def load_game(spec: str | Spec) -> Game:
     """The game that a spec names: `coin`, `coin:pile=30` or `my_game.py`."""
     spec = Spec.parse(spec)
+    if spec.name.lower() == "gym":
+        raise UserError("A gym task has one player, so it can only be used with `train` and `evaluate`.")
     cls = _class_in_file(Path(spec.name)) if spec.name.endswith(".py") else GAMES.load(spec.name)
     settings = spec.validate(getattr(cls, "Settings", Settings))
     game: Game = cls(settings) if hasattr(cls, "Settings") else cls()

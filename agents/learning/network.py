@@ -71,7 +71,7 @@ class Network(nn.Module):
         if self.value is None:
             return logits, logits.new_zeros(len(logits))
         values = self.value(self.critic(observations) if self.critic else features)[:, 0]
-        return logits, values.tanh() if self.shape.bounded else values
+        return logits, values.tanh() if self.shape.bounded else values * self.shape.value_scale
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.policy.weight.device)

@@ -22,6 +22,7 @@ from plyground.games.kernels import Floats, Words
 from plyground.games.native import Masks, Native, native
 
 CACHE_MEGABYTES = 32
+FULL_BATCH = 256
 CONSIDERED = 16
 """The most root moves that Gumbel selection starts with."""
 
@@ -121,7 +122,7 @@ class SelfPlayer:
         choices = before.legal.sum(axis=1, keepdims=True)
         noise = self.rng.gamma(np.minimum(1, 10 / choices), size=before.legal.shape) * before.legal
         self._steer(0.75 * before.priors + 0.25 * noise / noise.sum(axis=1, keepdims=True))
-        self.search.run(self.settings.simulations)
+        self._run(self.settings.simulations)
         roots = self._roots()
         counts = np.log(roots.visits + 1e-3)
         actions = best_actions(
@@ -152,7 +153,7 @@ class SelfPlayer:
             ranks = np.where(roots.playable, -scores, np.inf).argsort(axis=1).argsort(axis=1)
             alive = roots.playable & (ranks < max(2, math.ceil(considered / 2**round_number)))
             self._steer(alive * 1e4)  # so large that the search visits them in turn
-            self.search.run(max(1, self.settings.simulations // rounds))
+            self._run(max(1, self.settings.simulations // rounds))
             roots = self._roots()
         improved = logits + self.settings.sharpness * roots.values
         return (
@@ -160,6 +161,10 @@ class SelfPlayer:
             softmax(improved, roots.playable),
             best_actions(improved + noise + 1e3 * alive, roots.playable),
         )
+
+    def _run(self, simulations: int) -> None:
+        # As games end, those left hand over several leaves each, so that the network's batches stay large.
+        self.search.run(simulations, min(max(1, FULL_BATCH // self.search.roots), simulations // 4 + 1))
 
     def _cells(self) -> tuple[Words, Words]:
         """The [root, action] of each root edge."""

@@ -90,7 +90,7 @@ class AlphaZeroTrainer:
         torch.set_num_threads(self.learners)
         # Early games are soon outdated, so the window starts small and grows more slowly than the run.
         window = int(settings.window * 20_000**0.25 * self.replay.seen**0.75)
-        rate = settings.learning_rate * (min(1.0, 0.05 + 1.5 * (1 - step.fraction)) if step.seconds else 0.5)
+        rate = settings.learning_rate * step.cooling
         size = min(settings.batch, max(64, self.replay.seen // 16))
         for _ in range(math.ceil(self.fresh * settings.reuse * (3 if enough else 1) / size)):
             policy_loss, value_loss = supervised_losses(

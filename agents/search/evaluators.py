@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from plyground.agents.episodes import play_out, sample_actions, softmax, worth_to
+from plyground.agents.episodes import play_out, sample_actions, softmax
 from plyground.agents.protocol import Candidate, Decision
 from plyground.agents.search.search import Evaluator
 from plyground.games import State
@@ -49,7 +49,7 @@ class NetworkEvaluator:
             return sample_actions(logits, self.rules.legal_masks(states), self.rng)
 
         played = play_out(self.rules, starts, choose, self.depth)
-        values, cut = worth_to(starts[:, PLAYER], played.finals), played.cut_off
+        values, cut = played.results_for(starts[:, PLAYER]), played.cut_off
         if cut.any():
             sides = np.where(played.finals[cut, PLAYER] == starts[cut, PLAYER], 1, -1)
             values[cut] = sides * self.value(self.rules.observe(played.finals[cut]))[1]

@@ -1,0 +1,110 @@
+"""Measuring a policy while it trains. A judge may stop the run, and never feeds it."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from random import Random
+from statistics import fmean, stdev
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+
+from plyground.agents.episodes import best_actions
+from plyground.agents.experience import Environments
+from plyground.agents.trainer import Gain
+from plyground.arena.labels import every_position, sample_positions
+from plyground.games import Game
+from plyground.games.kernels import Floats
+from plyground.games.native import native
+
+if TYPE_CHECKING:
+    from plyground.games.control import ControlTask
+
+Policy: TypeAlias = Callable[[Floats], Floats]
+"""From observations to logits."""
+
+CHECK_EPISODES, MOST_CHECK_EPISODES = 100, 6400
+
+
+class Verdict(NamedTuple):
+    metrics: dict[str, float]
+    solved: bool | None = None
+
+
+class Judge(Protocol):
+    can_tell: bool
+    """Whether it knows what it means to solve this task."""
+
+    def follow(self, policy: Policy, gain: Gain, iteration: int) -> Verdict:
+        """A quick look after an iteration."""
+
+    def is_solved(self, policy: Policy, iteration: int) -> bool | None:
+        """The full check."""
+
+
+class GameJudge:
+    """`strength` is how often the top move, with no search, is no mistake where one can be made.
+
+    A game is solved when that holds in every position. A game too large to list is sampled instead.
+    """
+
+    def __init__(self, game: Game) -> None:
+        rules, everything = native(game), every_position(game)
+        self.can_tell = everything is not None
+        positions = everything or sample_positions(game, 300, Random(0), 10_000 if rules.is_compiled else 150)
+        positions = [position for position in positions if position.allows_mistake()]
+        self.good = np.zeros((len(positions), game.action_count), np.bool_)
+        for row, position in enumerate(positions):
+            self.good[row, position.good_actions()] = True
+        if positions:
+            states = np.stack([rules.encode(position.state) for position in positions])
+            self.observations, self.masks = rules.observe(states), rules.legal_masks(states)
+
+    def follow(self, policy: Policy, gain: Gain, iteration: int) -> Verdict:
+        if not len(self.good):
+            return Verdict({}, self.can_tell or None)
+        actions = best_actions(policy(self.observations), self.masks)
+        right = self.good[np.arange(len(actions)), actions]
+        return Verdict({"strength": right.mean()}, bool(right.all()) if self.can_tell else None)
+
+    def is_solved(self, policy: Policy, iteration: int) -> bool | None:
+        return self.follow(policy, Gain(0, 0, {}), iteration).solved
+
+
+class ControlJudge:
+    """`reward` is the mean of the latest training episodes. Once it is promising, fresh episodes decide."""
+
+    def __init__(self, task: "ControlTask", seed: int) -> None:
+        self.task, self.seed, self.can_tell = task, seed, task.threshold is not None
+        self.recent: deque[float] = deque(maxlen=20)
+        self.worst = math.inf
+        self.next_check = 0
+        self.environments = Environments(task, CHECK_EPISODES)
+
+    def follow(self, policy: Policy, gain: Gain, iteration: int) -> Verdict:
+        self.recent += gain.returns
+        if not self.recent:
+            return Verdict({})
+        reward, threshold = fmean(self.recent), self.task.threshold
+        self.worst = min(self.worst, reward)
+        # Training explores, and so earns less than the top action does: most of the way is promising enough.
+        if (
+            threshold is None
+            or iteration < self.next_check
+            or reward < min(threshold, (self.worst + 2 * threshold) / 3)
+        ):
+            return Verdict({"reward": reward}, False if self.can_tell else None)
+        self.next_check = iteration + 1 + iteration // 10
+        return Verdict({"reward": reward}, self.is_solved(policy, iteration))
+
+    def is_solved(self, policy: Policy, iteration: int) -> bool | None:
+        """Play more episodes until luck cannot decide: the mean must clear the threshold by 3 standard errors."""
+        if self.task.threshold is None:
+            return None
+        rng, returns = np.random.default_rng([self.seed, iteration, 1]), list[float]()
+        while len(returns) < MOST_CHECK_EPISODES:
+            returns += self.environments.evaluate(lambda seen: (policy(seen), seen), rng)
+            margin, error = fmean(returns) - self.task.threshold, stdev(returns) / math.sqrt(len(returns))
+            if margin >= 3 * error or margin < -error:
+                return margin >= 0
+        return False

@@ -1,0 +1,211 @@
+"""`train`: run any learner's trainer to a budget, measuring and saving as it goes."""
+
+import os
+import shlex
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Event
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from plyground.agents import AGENTS
+from plyground.agents.models import Metadata
+from plyground.agents.registry import agent_name, agent_plugin
+from plyground.agents.runs import RunFolder
+from plyground.agents.trainer import HasPolicy, Resources, Staged, Step, Trainer
+from plyground.arena.judges import ControlJudge, GameJudge, Judge, Verdict
+from plyground.games import Game, Spec, UserError
+from plyground.games.native import native
+from plyground.games.tasks import Task, load_task, task_key
+
+DEFAULT_MINUTES = 10.0
+SMALL_STAGED_MINUTES = 0.5
+"""The default for a learner that cannot stop early, on a game small enough to list."""
+SAVE_SECONDS = 20.0
+
+
+class Progress(NamedTuple):
+    iteration: int
+    episodes: int
+    moves: int
+    seconds: float
+    fraction: float
+    stage: str
+    metrics: dict[str, float]
+
+
+class TrainingResult(NamedTuple):
+    model: Path
+    episodes: int
+    seconds: float
+    solved: bool | None
+    moves: int
+    iterations: int
+    metrics: dict[str, float]
+    """The latest value of each."""
+
+
+class Limit(NamedTuple):
+    """A run's whole budget, counting what was spent before it was resumed. One of the two is set."""
+
+    seconds: float | None
+    iterations: int | None
+
+    def fraction(self, done: Metadata) -> float:
+        return done.seconds / self.seconds if self.seconds else done.iterations / (self.iterations or 1)
+
+
+def train(
+    game_spec: str,
+    agent_spec: str,
+    out: Path | str,
+    *,
+    minutes: float | None = None,
+    iterations: int | None = None,
+    seed: int = 0,
+    device: str = "auto",
+    workers: int | None = None,
+    keep_going: bool = False,
+    stop: Event | None = None,
+    report: Callable[[Progress], None] | None = None,
+) -> TrainingResult:
+    """Train into the folder `out`, or resume the same run there.
+
+    A run ends when the task is solved, unless it counts iterations or is told to keep going.
+    """
+    if minutes is not None and iterations is not None:
+        raise UserError("Give --minutes or --iterations, not both.")
+    if not 0 < (minutes if minutes is not None else 1 if iterations is None else iterations) < 1e9:
+        raise UserError("--minutes and --iterations must be above 0, and below a billion.")
+    task, spec, out = load_task(game_spec), Spec.parse(agent_spec).without("label"), Path(out).expanduser()
+    learner = _learner(spec.name, task)
+    training = spec.validate(learner.Training)
+    training = training.for_task(task) if hasattr(training, "for_task") else training
+    workers = workers or _cores()
+    with _actors(task, workers) as executor, _disk_errors(out):
+        from plyground.agents.learning.devices import resolve_device
+
+        trainer: Trainer = learner.trainer(
+            task, training, Resources(seed, resolve_device(device), workers, executor)
+        )
+        judge = _judge(task, trainer, seed)
+        is_staged = isinstance(trainer, Staged)
+        default = SMALL_STAGED_MINUTES if is_staged and judge and judge.can_tell else DEFAULT_MINUTES
+        limit = Limit(None if iterations else 60 * (minutes or default), iterations)
+        budget = ["--iterations", str(iterations)] if iterations else ["--minutes", f"{minutes or default:g}"]
+        flags = [*budget, "--seed", str(seed), *["--keep-going"] * keep_going]
+        wanted = Metadata(
+            game=task_key(task),
+            agent=agent_name(learner),
+            settings=training.model_dump(mode="json") | ({"budget": " ".join(budget)} if is_staged else {}),
+            seed=seed,
+            command=shlex.join(["plyground", "train", game_spec, agent_spec, *flags]),
+            networks=dict(trainer.networks),
+        )
+        until_solved = not (iterations or keep_going or is_staged or getattr(training, "episodes", None))
+        with RunFolder(out) as folder:
+            run = _Run(trainer, judge, folder, folder.begin(wanted, trainer))
+            while limit.fraction(run.done) < 1 and not run.finished and not (stop and stop.is_set()):
+                if until_solved and run.done.solved:
+                    break
+                progress = run.iterate(limit)
+                if report:
+                    report(progress)
+            return run.conclude()
+
+
+class _Run:
+    def __init__(self, trainer: Trainer, judge: Judge | None, folder: RunFolder, done: Metadata) -> None:
+        self.trainer, self.judge, self.folder, self.done = trainer, judge, folder, done
+        self.policy: Any = getattr(trainer, "logits", None)
+        self.finished = False
+        self.latest: dict[str, float] = {}
+        self.started = perf_counter() - done.seconds
+        self.saved_at = self.kept_at = done.seconds
+
+    def iterate(self, limit: Limit) -> Progress:
+        done = self.done
+        rng = np.random.default_rng([done.seed, done.iterations, 0])
+        gain = self.trainer.iterate(Step(done.iterations, rng, limit.fraction(done), limit.seconds))
+        verdict = self.judge.follow(self.policy, gain, done.iterations) if self.judge else Verdict({})
+        self.finished, done.solved = gain.finished, verdict.solved
+        done.iterations += 1
+        done.episodes += gain.episodes
+        done.moves += gain.moves
+        done.seconds = round(perf_counter() - self.started, 3)
+
+        metrics = {name: float(f"{value:.5g}") for name, value in {**gain.metrics, **verdict.metrics}.items()}
+        self.latest |= metrics
+        fraction = round(min(1.0, limit.fraction(done)), 4)
+        progress = Progress(
+            done.iterations, done.episodes, done.moves, done.seconds, fraction, gain.stage, metrics
+        )
+        self.folder.record(_flat(progress) | ({"returns": list(gain.returns)} if gain.returns else {}))
+        if done.seconds > self.saved_at + SAVE_SECONDS:
+            self.folder.save(done, self.trainer)
+            self.saved_at = done.seconds
+        if done.seconds > 1.15 * self.kept_at + 1:
+            self.folder.keep_checkpoint(done, self.trainer)
+            self.kept_at = done.seconds
+        return progress
+
+    def conclude(self) -> TrainingResult:
+        done = self.done
+        if self.judge and not done.solved:  # the last quick look may have skipped the full check
+            done.solved = self.judge.is_solved(self.policy, done.iterations)
+        self.folder.save(done, self.trainer)
+        self.folder.keep_checkpoint(done, self.trainer)
+        path = self.folder.path
+        return TrainingResult(
+            path, done.episodes, done.seconds, done.solved, done.moves, done.iterations, self.latest
+        )
+
+
+def _flat(progress: Progress) -> dict[str, Any]:
+    row = progress._asdict()
+    metrics: dict[str, Any] = row.pop("metrics")
+    return row | metrics
+
+
+def _learner(name: str, task: Task) -> Any:
+    plugin = agent_plugin(name)
+    if not hasattr(plugin, "trainer"):
+        learners = [each for each in AGENTS.names() if AGENTS.listing(each).training]
+        raise UserError(f"{name} does not learn. These do: {', '.join(learners)}.")
+    if not isinstance(task, Game) and not hasattr(plugin.Training, "for_task"):
+        raise UserError(f"{name} searches, so it needs a game. Try actor-critic or reinforce on {task.key}.")
+    return plugin
+
+
+def _judge(task: Task, trainer: Trainer, seed: int) -> Judge | None:
+    if not isinstance(trainer, HasPolicy):
+        return None
+    return GameJudge(task) if isinstance(task, Game) else ControlJudge(task, seed)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _actors(task: Task, workers: int) -> Iterator[Executor | None]:
+    """Compiled rules and torch both release the GIL, so threads are enough."""
+    if workers == 1 or not isinstance(task, Game) or not native(task).is_compiled:
+        yield None
+        return
+    with ThreadPoolExecutor(workers) as threads:
+        yield threads
+
+
+@contextmanager
+def _disk_errors(out: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(
+            f"Cannot write to {out}: {error.strerror}. Any earlier save there is whole."
+        ) from error
