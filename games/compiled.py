@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from numba.np.unsafe.ndarray import to_fixed_tuple
+from numba.types import UniTuple, int64
 
 from plyground.games.compiling import allocating, c_function
 from plyground.games.kernels import (
@@ -40,15 +41,19 @@ class CompiledGame:
         self.rules = Rules(
             **{name: c_function(kernel, SIGNATURES[name]).address for name, kernel in kernels.items()}
         )
-        self._legal, self._play = self.rules.legal, self.rules.play
         # The optional methods exist only where their kernels do.
         if self.rules.observe:
             self.observation = self._observation
         if self.rules.heuristic:
             self.heuristic = self._heuristic
-        # Compile now, so that no clock pays for it.
-        start = self.initial_state()
-        self.next_state(start, self.legal_actions(start)[0])
+        # Compile now, so that no clock pays for it. Calling the compiled versions themselves spares Numba's
+        # choice among versions, which would cost as much again as the call.
+        position = UniTuple(int64, len(self.initial_state()))
+        self._legal, self._play = self.rules.legal, self.rules.play
+        self._list = _legal_actions.compile((int64, int64, position))  # type: ignore[attr-defined]
+        self._step = _step.compile((int64, int64, int64, position, int64))  # type: ignore[attr-defined]
+        # The last position seen, with its legal actions: the referee and then the agent ask for them next.
+        self._last: tuple[Position, list[int]] = ((), [])
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Addresses mean nothing in another process.
@@ -61,10 +66,15 @@ class CompiledGame:
         return state[PLAYER]
 
     def legal_actions(self, state: Position) -> Sequence[int]:
-        return _legal_actions(self._legal, self.action_count, state)
+        seen, actions = self._last
+        if seen is not state:
+            actions = self._list(self._legal, self.action_count, state)
+            self._last = state, actions
+        return actions[:]
 
     def next_state(self, state: Position, action: int) -> Position:
-        return _next_state(self._legal, self._play, self.action_count, state, action)
+        step = self._last = self._step(self._legal, self._play, self.action_count, state, action)
+        return step[0]  # type: ignore[no-any-return]
 
     def returns(self, state: Position) -> Sequence[float] | None:
         return _RETURNS[state[OUTCOME]]
@@ -86,13 +96,17 @@ def _legal_actions(legal: int, action_count: int, state: Position) -> list[int]:
 
 
 @allocating
-def _next_state(legal: int, play: int, action_count: int, state: Position, action: int) -> Position:
+def _step(
+    legal: int, play: int, action_count: int, state: Position, action: int
+) -> tuple[Position, list[int]]:
+    """The next state and its legal actions."""
     words, actions = np.array(state), np.empty(action_count, np.int64)
     count = call_legal(legal, (words, actions)) if state[OUTCOME] == ONGOING else 0
     for index in range(count):  # kernels check nothing, and could write anywhere
         if actions[index] == action:
             call_play(play, (words, action))
-            return to_fixed_tuple(words, len(state))  # type: ignore[no-any-return]
+            count = call_legal(legal, (words, actions)) if words[OUTCOME] == ONGOING else 0
+            return to_fixed_tuple(words, len(state)), [actions[each] for each in range(count)]
     raise ValueError("That action is not legal in this state.")
 
 
