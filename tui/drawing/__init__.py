@@ -1,0 +1,1 @@
+"""Boards as lines of styled characters. Knows nothing of widgets."""
