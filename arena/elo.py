@@ -101,28 +101,28 @@ class Fit:
         return np.logaddexp(0, lead) @ self._played - lead @ self._points + estimates**2 @ self._precision / 2
 
     def _fall(self, directions: Reals, shifts: Reals) -> tuple[Reals, Reals]:
-        """How far the log-likelihood has fallen after a shift in each direction, and how fast it falls there."""
+        """How far the log-likelihood has fallen after a shift in each direction, and its slope there."""
         moved = self._estimate + shifts[:, None] * directions
         shortage = self._played * _logistic(_lead(moved, self._first, self._second)) - self._points
         slope = (shortage * _lead(directions, self._first, self._second)).sum(axis=1)
         return self._loss(moved) - self._loss(self._estimate), slope + (moved * directions) @ self._precision
 
     def _spread(self, contrasts: Reals) -> tuple[Reals, Reals, Reals, Any]:
-        """For each contrast: the cheapest direction in which to move it by 1; its standard error; its variance
-        as a share of that of independent games; and whether it is too uncertain to be taken for a parabola.
+        """For each contrast: the cheapest way to move it by 1; its standard error; its variance as a share
+        of that of independent games; and whether it is too uncertain to be taken for a parabola.
         """
         inverse, scatter = self._sandwich
         directions = contrasts @ inverse
         modelled = np.maximum((directions * contrasts).sum(axis=1), 1e-18)
         variance = np.maximum((directions @ scatter * directions).sum(axis=1), 0)
-        # Following the likelihood takes a pass over the seatings, so a huge table does it for the widest only.
+        # Following the likelihood takes a pass over the seatings, so a huge table does so for its widest.
         widest = np.sort(modelled)[::-1][2_000_000 // max(len(self._played), 1) :]
         bent = modelled > max((5 / ELO) ** 2, 1.000001 * widest.max(initial=0))
         return directions / modelled[:, None], np.sqrt(variance), variance / modelled, bent
 
     @cached_property
     def _sandwich(self) -> tuple[Reals, Reals]:
-        """The estimate's covariance is `inverse @ scatter @ inverse`: the results' scatter, and its effect."""
+        """The estimate's covariance is `inverse @ scatter @ inverse`, whatever the results' scatter."""
         inverse = np.linalg.inv(self._curvature).astype(np.float64)
         return inverse, _scatter(self._games, self._estimate, inverse) + np.diag(self._precision)
 

@@ -5,8 +5,7 @@ import re
 import shlex
 import shutil
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from threading import RLock
 from typing import Any
@@ -19,8 +18,8 @@ from plyground.arena.clocks import DEFAULT_LIMITS, Limits
 from plyground.arena.fingerprints import files_hash
 from plyground.arena.processes import python_module
 from plyground.arena.records import FORFEITS, Forfeit, LoadFailure
-from plyground.arena.ugi import DECISION, FAULT, read_decision, write_go
-from plyground.games import Game, Spec, State, UserError, game_spec, move_name, parse_move, specs
+from plyground.arena.ugi import DECISION, FAULT, read_decision, read_move, write_go
+from plyground.games import Game, Spec, State, UserError, game_spec, move_name, specs
 from plyground.games.errors import suggest
 
 STOP_PATIENCE = 2.0
@@ -41,7 +40,8 @@ class Engine:
         self._channel: Channel | None = None
         self._lock, self._closed = RLock(), False
         self._options: dict[str, str] = {}  # those that it offers, by their names in lower case
-        self._seeded, self._reporting = False, True
+        self._seeded = False
+        self._decision: Decision | None = None
         self._moves: Sequence[int] = ()
         self._state, self._names = game.initial_state(), ""
 
@@ -54,10 +54,10 @@ class Engine:
                 self._channel = Channel(self.command, self.limits.memory_mb, self.folder)
             except OSError as error:
                 raise LoadFailure("start-up", f"{self.command[0]} cannot be run: {error.strerror}") from error
-            self._seeded, self._reporting, deadline = False, True, time.monotonic() + self.limits.start_up
+            self._seeded = False
             try:
-                self._ask("ugi", "ugiok", deadline)
-                self._ask(f"{self._setup()}isready", "readyok", deadline)
+                self._ask("ugi", "ugiok")
+                self._ask(f"{self._setup()}isready", "readyok")
                 self.identity = self._identify()
             except (Forfeit, UserError) as fault:
                 self._end()
@@ -65,39 +65,33 @@ class Engine:
 
     def new_game(self) -> None:
         with self._lock:
-            if self._channel:
-                self._channel.forget_output()
-                with suppress(Forfeit):  # a failure between games costs it none
-                    self._ask("isready", "readyok")
+            reused = self._channel is not None
             self.start()
-            self._ask("uginewgame\nisready", "readyok")
+            assert self._channel
             self._seeded = False
+            self._channel.forget_output()
+            try:
+                self._ask("uginewgame\nisready", "readyok")
+            except Forfeit:
+                if not reused:
+                    raise
+                self.new_game()  # it may have failed between games, which costs it none
 
     def choose(self, state: State, turn: Turn) -> Decision:
         with self._lock:
             self.start()
             orders = "" if self._seeded else self._option("Seed", turn.rng.getrandbits(31))
-            if self._reporting != (wanted := self._wants_reasons(turn)):
-                orders += self._option("Reports", str(wanted).lower())
-            self._seeded, self._reporting = True, wanted
             orders += f"{self._position(state, turn.moves)}\n{write_go(turn) or self._untimed_go()}"
-            decisions: list[Decision] = []
-
-            def hear(text: str) -> None:
-                if decision := read_decision(self.game, state, text):
-                    decisions[:] = [decision]
-                    if turn.report:
-                        turn.report(decision)
-
+            self._seeded, self._decision = True, None
             allowance = self.limits.allowance(turn.clock.remaining if turn.clock else turn.seconds)
-            answer = self._ask(orders, "bestmove", time.monotonic() + allowance, turn, hear)
+            answer = self._ask(orders, "bestmove", allowance, turn).split() or [""]
             try:
-                action = parse_move(self.game, state, (answer.split() or [""])[0][:100])
+                action = read_move(self.game, state, answer[0][:100])
             except UserError as error:
                 assert self._channel
                 fault, self._channel = self._channel.fail("illegal", str(error)), None
                 raise fault from None
-            return decisions[0]._replace(action=action) if decisions else Decision(action)
+            return self._decision._replace(action=action) if self._decision else Decision(action)
 
     def check_start(self, state: State, turn: Turn) -> None:
         self.start()
@@ -123,9 +117,6 @@ class Engine:
     def _untimed_go(self) -> str:
         return "go"
 
-    def _wants_reasons(self, turn: Turn) -> bool:
-        return True
-
     def _option(self, name: str, value: object) -> str:
         offered = self._options.get(name.lower())
         return f"setoption name {offered} value {value}\n" if offered else ""
@@ -144,38 +135,38 @@ class Engine:
             )
         return f"position startpos moves{self._names}" if moves else "position startpos"
 
-    def _ask(
-        self,
-        orders: str,
-        reply: str,
-        deadline: float | None = None,
-        turn: Turn | None = None,
-        hear: Callable[[str], None] | None = None,
-    ) -> str:
+    def _ask(self, orders: str, reply: str, seconds: float | None = None, turn: Turn | None = None) -> str:
         """Send the orders, and give the rest of the first line that begins with `reply`."""
-        started, stopped = time.monotonic(), False
-        deadline = deadline or started + self.limits.start_up
+        channel, started, stopped = self._channel, time.monotonic(), False
+        assert channel
+        deadline = started + (self.limits.start_up if seconds is None else seconds)
         # An engine that has used all its time is told so, and has the margin in which to answer.
         warning = deadline - self.limits.margin if turn and (turn.clock or turn.seconds) else deadline
-        with self._talking() as channel:
+        try:
             channel.send(orders + "\n")
             while not self._closed:
                 if line := channel.receive():
                     word, _, rest = line.replace("\t", " ").partition(" ")
                     if word == reply:
                         return rest
-                    self._note(channel, line, hear)
+                    self._note(channel, line, turn)
                 if (now := time.monotonic()) > deadline:
                     raise channel.fail("time", f"gave no `{reply}` in {now - started:.2f} s")
                 if turn and not stopped and (now > warning or turn.stop.is_set()):
                     channel.send("stop\n")
                     stopped, deadline = True, min(deadline, now + max(STOP_PATIENCE, self.limits.margin))
             raise channel.fail("crash", "was closed")
+        except BaseException:  # half a conversation cannot be taken up again
+            self._end()
+            raise
 
-    def _note(self, channel: Channel, line: str, hear: Callable[[str], None] | None) -> None:
+    def _note(self, channel: Channel, line: str, turn: Turn | None) -> None:
+        """Deal with a line that is not the reply."""
         if line.startswith(DECISION):
-            if hear:
-                hear(line.removeprefix(DECISION))
+            if turn and (decision := read_decision(self.game, self._state, line.removeprefix(DECISION))):
+                self._decision = decision
+                if turn.report:
+                    turn.report(decision)
         elif line.startswith(FAULT) and (fault := _read_fault(line.removeprefix(FAULT))):
             ending, detail, trace, cause = fault
             self.missing_model = cause == "MissingModel"
@@ -184,17 +175,8 @@ class Engine:
             raise channel.fail(ending, detail)
         elif offer := re.match(r"option\s+name\s+(.{1,100}?)\s+type\b", line):
             self._options[offer[1].lower().replace(" ", "_")] = offer[1]
-        else:
-            channel.keep(line.encode() + b"\n" if not line.startswith(("id ", "info nodes")) else b"")
-
-    @contextmanager
-    def _talking(self) -> Iterator[Channel]:
-        assert self._channel
-        try:
-            yield self._channel
-        except BaseException:  # half a conversation cannot be taken up again
-            self._end()
-            raise
+        elif not line.startswith(("id ", "info nodes")):
+            channel.keep(line.encode() + b"\n")
 
     def _end(self, patience: float = 0.0) -> None:
         channel, self._channel = self._channel, None

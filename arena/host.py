@@ -5,83 +5,62 @@ import os
 import random
 import sys
 import traceback
-from collections.abc import Iterable
 from functools import cached_property
-from queue import SimpleQueue
-from threading import Event, Thread
 from typing import BinaryIO
 
 from plyground.agents import Agent, Decision, Turn, load_agent
 from plyground.agents.protocol import Closes, MayRefuse
 from plyground.arena.fingerprints import identify
+from plyground.arena.listener import Listener
 from plyground.arena.records import Forfeit, LoadFailure
 from plyground.arena.referee import as_forfeit, legal_action
-from plyground.arena.ugi import FAULT, Go, read_go, write_decision
-from plyground.games import Game, Spec, State, UserError, load_game, move_name, parse_move, winner
+from plyground.arena.ugi import FAULT, Go, read_go, read_move, write_decision
+from plyground.games import Game, Spec, State, UserError, load_game, move_name, winner
 
 
 def serve(game_spec: str, agent_spec: str) -> None:
     """Speak UGI on this process's standard streams until `quit`. Raises `Forfeit` if the agent fails."""
     # The protocol gets descriptors of its own: a bot's prints go to stderr, and `input()` finds nothing.
-    commands, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    commands, answers = os.dup(0), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    Host(game_spec, agent_spec, answers).run(commands)
+    Host(game_spec, agent_spec, commands, answers).run()
 
 
 class Host:
-    """The agent runs on the main thread; a second one listens, so that `stop` is heard during a search."""
+    """One agent at one game. Both load at the first command that needs them."""
 
-    def __init__(self, game_spec: str, agent_spec: str, answers: BinaryIO) -> None:
+    def __init__(self, game_spec: str, agent_spec: str, commands: int, answers: BinaryIO) -> None:
         self.game_spec, self.spec, self.answers = game_spec, Spec.parse(agent_spec), answers
-        self.rng, self.reports, self.searching = random.Random(), True, False
+        self.listener, self.rng = Listener(commands, self._say), random.Random()
         self._agent: Agent | None = None
         self._agent_spec = self.spec
         self._names: list[str] | None = []  # None after a position that was refused
         self._moves: tuple[int, ...] = ()
         self._state: State = None
 
-    def run(self, commands: Iterable[bytes]) -> None:
-        queue: SimpleQueue[tuple[list[str], Event]] = SimpleQueue()
-        Thread(target=self._listen, args=(commands, queue), daemon=True).start()
+    def run(self) -> None:
         try:
-            while (command := queue.get())[0][0] != "quit":
+            while (words := self.listener.next_command())[0] != "quit":
                 try:
-                    self._obey(*command)
+                    self._obey(words)
                 except Forfeit as fault:
                     cause = type(fault.__cause__).__name__
                     self._say(FAULT + json.dumps([fault.ending, fault.detail, fault.output, cause]))
                     raise
                 except UserError as error:
                     self._say(f"info string error: {' '.join(str(error).split())}")
-                    if reply := {"go": "bestmove none", "query": "response none"}.get(command[0][0]):
-                        self.searching = False
+                    if reply := {"go": "bestmove none", "query": "response none"}.get(words[0]):
                         self._say(reply)
         finally:
             self._release()
 
-    def _listen(self, commands: Iterable[bytes], queue: "SimpleQueue[tuple[list[str], Event]]") -> None:
-        stop, endless = Event(), False
-        for line in commands:
-            words = line.decode(errors="replace").split() or [""]
-            if words[0] == "go":
-                stop, endless, self.searching = Event(), "infinite" in words, True
-            if words[0] in ("stop", "quit"):
-                stop.set()
-            if words[0] == "isready" and self.searching and self._agent:
-                self._say("readyok")
-            else:
-                queue.put((words, stop))
-        if endless:
-            stop.set()
-        queue.put((["quit"], stop))
-
-    def _obey(self, words: list[str], stop: Event) -> None:
+    def _obey(self, words: list[str]) -> None:
         match words:
             case ["position", "startpos", *rest]:
                 self._set_position(rest[1:] if rest[:1] == ["moves"] else rest)
             case ["go", *rest]:
-                self._go(read_go(rest, self.game.current_player(self._unfinished())), stop)
+                self._go(rest)
             case ["position", *_]:
                 self._names = None
                 raise UserError("`position fen` is not supported: send `position startpos moves ...`.")
@@ -89,7 +68,7 @@ class Host:
                 self._say(
                     f"id name plyground {self.spec}\nid author plyground\n"
                     f"option name Seed type spin default 0 min 0 max {2**31 - 1}\n"
-                    "option name Reports type check default true\nugiok"
+                    "ugiok"
                 )
             case ["isready"]:
                 self._load(self._agent_spec)
@@ -102,8 +81,6 @@ class Host:
                     raise as_forfeit(error) from error
             case ["setoption", "name", name, "value", value] if name.lower() == "seed":
                 self._seed(int(value) % 2**32 if value.isdecimal() and len(value) < 100 else 0)
-            case ["setoption", "name", name, "value", value] if name.lower() == "reports":
-                self.reports = value.lower() == "true"
             case ["query", question]:
                 self._say(f"response {self._answer(question)}")
 
@@ -145,7 +122,7 @@ class Host:
         if not known or names[: len(known)] != known:
             known, self._moves, self._state = [], (), self.game.initial_state()
         for name in names[len(known) :]:
-            self._moves += (parse_move(self.game, self._state, name),)
+            self._moves += (read_move(self.game, self._state, name),)
             self._state = self.game.next_state(self._state, self._moves[-1])
         self._names = names
 
@@ -153,11 +130,6 @@ class Host:
         if self._names is None:
             raise UserError("There is no position: the last one was refused.")
         return self._state if self._names else self.game.initial_state()
-
-    def _unfinished(self) -> State:
-        if self.game.returns(state := self._position()) is not None:
-            raise UserError("The game is over.")
-        return state
 
     def _answer(self, question: str) -> str:
         state = self._position()
@@ -183,9 +155,16 @@ class Host:
             return str(error)
         return None
 
-    def _go(self, go: Go, stop: Event) -> None:
-        game, state, agent = self.game, self._unfinished(), self._limited(go)
-        report = (lambda decision: self._say(self._info(state, decision))) if self.reports else None
+    def _go(self, words: list[str]) -> None:
+        game, state, stop = self.game, self._position(), self.listener
+        if game.returns(state) is not None:
+            raise UserError("The game is over.")
+        go = read_go(words, game.current_player(state))
+        agent = self._limited(go)
+
+        def report(decision: Decision) -> None:
+            self._say(self._info(state, decision))
+
         try:
             answer = agent.choose(
                 state, Turn(game, self._moves, self.rng, go.seconds, go.clock, stop, report)
@@ -195,8 +174,7 @@ class Host:
             raise as_forfeit(error) from None
         if go.infinite:
             stop.wait()
-        info = self._info(state, answer) + "\n" if self.reports and isinstance(answer, Decision) else ""
-        self.searching = False
+        info = self._info(state, answer) + "\n" if isinstance(answer, Decision) else ""
         self._say(f"{info}bestmove {move_name(game, state, action)}")
 
     def _limited(self, go: Go) -> Agent:

@@ -110,7 +110,8 @@ def first_seat_score(returns: Sequence[float]) -> float:
 def legal_action(answer: Any, legal: Sequence[int]) -> int:
     """The action in whatever an agent answered, or its forfeit."""
     action = answer.action if isinstance(answer, Decision) else answer
-    if isinstance(action, Integral) and not isinstance(action, bool) and int(action) in legal:
+    whole = type(action) is int or (isinstance(action, Integral) and not isinstance(action, bool))
+    if whole and int(action) in legal:
         return int(action)
     choices = ", ".join(map(str, legal[:30])) + (", ..." if len(legal) > 30 else "")
     raise Forfeit("illegal", f"answered {reprlib.repr(action)}; the legal actions were {choices}")

@@ -22,6 +22,9 @@ class Go(NamedTuple):
     infinite: bool = False
 
 
+_UNLIMITED = Go()
+
+
 def write_go(turn: Turn) -> str | None:
     """The `go` for a turn's budget, if it has one. A turn holds one clock, so both seats get that."""
     if turn.clock:
@@ -32,7 +35,7 @@ def write_go(turn: Turn) -> str | None:
 
 def read_go(words: Sequence[str], seat: int) -> Go:
     if not words:
-        return Go()
+        return _UNLIMITED
     numbers = {}
     for key, value in pairwise(words):
         if key in ("movetime", "depth", "nodes", f"p{seat + 1}time", f"p{seat + 1}inc"):
@@ -46,6 +49,15 @@ def read_go(words: Sequence[str], seat: int) -> Go:
     )
     infinite = "infinite" in words
     return Go(DAY if infinite else seconds, clock, numbers.get("depth"), numbers.get("nodes"), infinite)
+
+
+def read_move(game: Game, state: State, text: str) -> int:
+    """As `parse_move`, and quicker for a move that is spelt exactly."""
+    name = getattr(game, "action_name", None)
+    for action in game.legal_actions(state):
+        if (name(state, action) if name else str(action)) == text:
+            return action
+    return parse_move(game, state, text)
 
 
 def write_decision(game: Game, state: State, decision: Decision) -> str:
