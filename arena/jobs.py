@@ -110,7 +110,7 @@ def play_job(job: Job) -> Report:
 
 
 def _stream(seed: int, entrant: Entrant, opponent: Entrant) -> int:
-    """Where an entrant's seeds start. Two opponents of one identity meet the same luck, and so rate alike."""
+    """Where an entrant's seeds start. Two opponents of one identity meet the same luck from it."""
     return int.from_bytes(hashlib.sha256(repr((seed, entrant.name, opponent.identity)).encode()).digest()[:7])
 
 

@@ -61,7 +61,7 @@ def balanced_openings(
 def read_openings(game: Game, path: Path) -> list[Opening]:
     """A PGN file's games, or else one opening a line: moves between spaces or commas; `#` starts a remark."""
     if path.suffix.lower() == ".pgn":
-        lines = [(f"game {number}", found.moves) for number, found in enumerate(pgn_games(path), 1)]
+        lines = [(f"game {number}", moves) for number, (_, moves, _) in enumerate(pgn_games(path), 1)]
     else:
         text = "".join(read_text_file(path)).splitlines()
         lines = [(f"line {number}", line.partition("#")[0].strip()) for number, line in enumerate(text, 1)]

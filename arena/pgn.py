@@ -5,8 +5,9 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TypeAlias
 
 from plyground.arena.records import FORFEITS, RESULT_TEXT, GameRecord
 from plyground.arena.results import Result
@@ -21,24 +22,22 @@ TERMINATIONS = {
     "time": "time forfeit",
     "illegal": "rules infraction",
 }
+_MARKERS = {*SCORES, "*"}
 _FAULTS = {"time forfeit", "rules infraction", "illegal move", "abandoned", "stalled connection"}
 
-_TAG = re.compile(
-    r'\[\s*(\w+)\s*"([^"\n]*+(?:"(?!\s*\])[^"\n]*+|(?<=\\)"(?=\s*\][^\n\[]*"\s*\])[^"\n]*+)*+)"\s*\]'
+# A value ends at the quote before a bracket, as some tools do not escape the quotes inside it.
+_VALUE = r'[^"\\\n]*+(?:(?:\\.|"(?!\s*+\]))[^"\\\n]*+)*+'
+_TAG = re.compile(rf'\[\s*+(\w++)\s*+"({_VALUE})"\s*+\]')
+_COMMENT = r"\{[^}]*+\}?|;[^\n]*+|(?<![^\n])%[^\n]*+"
+# A section is some tags, then all up to the next bracket that is not in a comment.
+_SECTION = re.compile(
+    rf"(?=[\s\S])((?:\[(?:{_VALUE}\"\s*+\]|[^\n]*+)\s*+)*+)((?:[^\[{{;%]++|{_COMMENT}|%)*+)"
 )
-_COMMENT = r"\{[^}]*+\}|;[^\n]*+|(?<![^\n])%[^\n]*+"
-# A game is its tags, then all up to the next bracket that is not in a comment.
-_GAME = re.compile(rf"((?:\[[^\n]*+\s*+)*+)((?:[^\[{{;%]++|{_COMMENT}|%)*+)")
 _ASIDES = re.compile(_COMMENT)
-_DECORATION = re.compile(r"\$\d+|(?<!\S)\d+\.+|[!?]+(?!\S)")
+_DECORATION = re.compile(r"\$\d+|(?<!\S)(?:\d++\.++(?!5-)|\.++)|[!?]++(?!\S)")
 
-
-class PgnGame(NamedTuple):
-    tags: dict[str, str]
-    moves: str
-    """The main line, with spaces between the moves."""
-    marker: str
-    """The result that ends the moves, if any."""
+PgnGame: TypeAlias = tuple[dict[str, str], str, str]
+"""The tags; the main line, with spaces between its moves; and the result that ends it, if any."""
 
 
 def read_text_file(path: Path) -> Iterator[str]:
@@ -54,65 +53,67 @@ def read_text_file(path: Path) -> Iterator[str]:
 
 
 def pgn_games(path: Path) -> Iterator[PgnGame]:
-    for tags, text in _sections(path):
-        words = _main_line(text).split()
-        marker = words.pop() if words and (words[-1] in SCORES or words[-1] == "*") else ""
-        if tags or words or marker:
-            yield PgnGame(dict(_TAG.findall(tags)), " ".join(words), marker)
+    for sections in _sections(path):
+        for head, text in sections:
+            pairs = _TAG.findall(head)
+            if len(tags := dict(pairs)) < len(pairs):  # games that have only tags run into each other
+                tags = {}
+                for key, value in pairs:
+                    if key in tags and key in ("Event", "White", "Black", "Result", pairs[0][0]):
+                        yield tags, "", ""
+                        tags = {}
+                    tags[key] = value
+            if (marker := text.strip()) in _MARKERS:
+                yield tags, "", marker
+                continue
+            words = _main_line(text)
+            marker = words.pop() if words and words[-1] in _MARKERS else ""
+            if tags or words or marker:
+                yield tags, " ".join(words), marker
 
 
-def _sections(path: Path) -> Iterator[tuple[str, str]]:
+def _sections(path: Path) -> Iterator[list[tuple[str, str]]]:
     rest = ""
     for piece in read_text_file(path):
-        text, position = rest + piece, 0
-        # The last game may go on in the next piece, and so may one that stops at an open comment.
-        while (match := _GAME.match(text, position)) and text.startswith("[", end := match.end()):
-            yield match.groups()  # type: ignore[misc]
-            position = end
-        if len(rest := text[position:]) > LONGEST_GAME:
+        *whole, last = _SECTION.findall(rest + piece)  # the last may go on in the next piece
+        yield whole
+        if len(rest := "".join(last)) > LONGEST_GAME:
             raise UserError(
                 f"{path} has a game of over 16 MB, or a comment that never closes: {rest[:60]!r}."
             )
-    if not (match := _GAME.fullmatch(rest)):
+    if any(aside[0] == "{" and aside[-1] != "}" for aside in _ASIDES.findall(last[1] if rest else "")):
         raise UserError(f"{path} has a comment that never closes, in the game that starts {rest[:60]!r}.")
-    yield match[1], match[2]
+    yield _SECTION.findall(rest)
 
 
-def _main_line(text: str) -> str:
-    if len(text) < 12 and text.strip() in SCORES:
-        return text
-    text, depth, kept = _ASIDES.sub(" ", text), 0, []
-    for part in re.split(r"([()])", text):
+def _main_line(text: str) -> list[str]:
+    depth, kept = 0, []
+    for part in re.split(r"([()])", _ASIDES.sub(" ", text)):
         depth = max(depth + (part == "(") - (part == ")"), 0)
         if depth == 0 and part != ")":
             kept.append(part)
-    *moves, last = " ".join(kept).split() or [""]
-    return (
-        _DECORATION.sub(" ", " ".join(moves)) + " " + (last if last in SCORES else _DECORATION.sub(" ", last))
-    )
+    return _DECORATION.sub(" ", " ".join(kept)).split()
 
 
 class PgnResults:
-    """The finished games of a file, to iterate over once. `unfinished` then counts the others."""
+    """The finished games of a file, to iterate over once. `unfinished` then counts those left out."""
 
     def __init__(self, path: Path) -> None:
         self.path, self.unfinished = path, 0
+        self._met: Counter[int] = Counter()
+        self._pool: str | None = None
 
     def __iter__(self) -> Iterator[Result]:
-        met: Counter[int] = Counter()
-        finished, kind = 0, None
-        for number, (tags, moves, marker) in enumerate(pgn_games(self.path), 1):
+        name, number = cache(_name), 0
+        for tags, moves, marker in pgn_games(self.path):
             if not tags and not marker:
                 continue  # text before the first game
-            stated = tags.get("Result", marker).strip()
-            if stated in ("*", "", "?"):
+            number += 1
+            stated = tags.get("Result", "").strip(" ?*") or marker.strip("*")
+            if not stated or tags.get("Rated") == "no":
                 self.unfinished += 1
                 continue
-            first, second, score = (
-                _name(tags.get("White", "")),
-                _name(tags.get("Black", "")),
-                SCORES.get(stated),
-            )
+            first, second, score = name(tags.get("White")), name(tags.get("Black")), SCORES.get(stated)
             if not (first and second):
                 raise UserError(f"Game {number} of {self.path} lacks a White or a Black tag with a name.")
             if score is None or SCORES.get(marker, score) != score:
@@ -121,32 +122,37 @@ class PgnResults:
                     f"Game {number} of {self.path} has the result {stated!r}{ends}. "
                     "Write 1-0, 0-1, 1/2-1/2 or *."
                 )
-            finished += 1
-            if len(tags) <= 3 and not moves:
+            if moves or len(tags) > 3 or "Result" not in tags:
+                yield self._detailed(first, second, score, tags, moves)
+            else:
                 yield Result(first, second, score)
-                continue
-            if (pool := tags.get("Pool")) != (kind := kind or pool) and pool:
-                raise UserError(
-                    f"{self.path} mixes games that are rated apart: {kind} and {pool}. Export one pool."
-                )
-            position, plies = tags.get("FEN", ""), tags.get("OpeningPlies", "")
-            given = int(plies) if plies.isdecimal() and len(plies) < 9 else 0
-            opening = position + " ".join(moves.split(" ", given)[:given])
-            pair = None
-            if "Seed" in tags:
-                pair = hash((tags["Seed"], tags.get("Round")))
-            elif start := position or tags.get("Round", "").partition(".")[0].strip("?-"):
-                # Within one round or position, the nth game from one seat pairs with the nth from the other.
-                seating = hash((tags.get("Event"), start, first, second))
-                met[seating] += 1
-                pair = hash((tags.get("Event"), start, met[seating]))
-            forfeit = score != 0.5 and tags.get("Termination", "").lower() in _FAULTS
-            yield Result(first, second, score, pair, opening, moves and position + moves, forfeit)
-        if not finished:
+        if number == self.unfinished:
             raise UserError(f"{self.path} holds no finished games in PGN.")
 
+    def _detailed(self, first: str, second: str, score: float, tags: dict[str, str], moves: str) -> Result:
+        if pool := tags.get("Pool"):
+            self._pool = self._pool or pool
+            if pool != self._pool:
+                raise UserError(
+                    f"{self.path} mixes two pools, {self._pool} and {pool}. Export one tournament."
+                )
+        opening = position = tags.get("FEN", "")
+        if (plies := tags.get("OpeningPlies", "")).isdecimal() and len(plies) < 9:
+            opening += " ".join(moves.split(" ", int(plies))[: int(plies)])
+        pair = None
+        if "Seed" in tags:
+            pair = hash((tags["Seed"], tags.get("Round")))
+        elif start := position or tags.get("Round", "").partition(".")[0].strip("?-"):
+            # Within one round or position, the nth game from one seat pairs with the nth from the other.
+            seating = hash((tags.get("Event"), start, first, second))
+            self._met[seating] += 1
+            pair = hash((tags.get("Event"), start, self._met[seating]))
+        forfeit = score != 0.5 and tags.get("Termination", "").lower() in _FAULTS
+        return Result(first, second, score, pair, opening, moves and position + moves, forfeit)
 
-def _name(value: str) -> str:
+
+def _name(value: str | None) -> str:
+    value = value or ""
     name = (re.sub(r'\\(["\\])', r"\1", value) if "\\" in value else value).strip()
     return "" if name == "?" else name
 

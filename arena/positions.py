@@ -37,4 +37,4 @@ def diagram(game: Game, state: State) -> str:
 
 
 def _symbol(cell: Cell | None) -> str:
-    return "" if cell is None else PIECES[cell.owner] if cell.count is None else str(cell.count)
+    return "" if cell is None else PIECES[cell.owner] if cell.seeds is None else str(cell.seeds)

@@ -51,7 +51,7 @@ def ratings(
         results = PgnResults(pgn)
         title, rated = pgn.name, rate(results, anchor=anchor)
         if results.unfinished:
-            notices.append(f"Left out as unfinished: {results.unfinished:,} of the file's games.")
+            notices.append(f"Left out as unfinished or unrated: {results.unfinished:,} of the file's games.")
     else:
         with Store(db, create=False) as store:
             if tournament:
