@@ -6,7 +6,10 @@ import subprocess
 import time
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from plyground.arena.processes import Child, memory_mb
 from plyground.arena.records import Ending, Forfeit
@@ -67,7 +70,11 @@ class Channel:
     def close(self, patience: float = 0.0) -> None:
         if self._pipes[0].closed:
             return
+        family = {*self._family, *self.child.family()}
         self.child.end(patience)
+        for process in family:  # some may have left the child's group
+            with suppress(psutil.Error):
+                process.kill()
         self.keep(self._partial + _read(self._chatter))
         for pipe in self._pipes:
             pipe.close()

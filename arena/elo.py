@@ -17,7 +17,7 @@ Reals: TypeAlias = NDArray[np.float64]
 
 ELO = 400 / math.log(10)
 """Elo points in one natural unit."""
-RATING_PRIOR, ADVANTAGE_PRIOR = 1000.0, 100.0
+RATING_PRIOR, ADVANTAGE_PRIOR = 1500.0, 100.0
 """Standard deviations of the normal priors, in Elo. They keep a perfect score finite."""
 Z95 = NormalDist().inv_cdf(0.975)
 

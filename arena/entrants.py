@@ -13,6 +13,8 @@ from plyground.games import Spec, UserError
 
 MAX_ENTRANTS = 1000
 MAIN_FILES = ("bot.py", "agent.py", "main.py", "__init__.py")
+NEARLY_BOTS = {".py", ".ipynb", ".zip", ".tar", ".tgz", ".rar", ".7z"}
+"""Files that someone has probably handed in as a bot, and that must not be passed over in silence."""
 
 
 class Entrant(NamedTuple):
@@ -74,6 +76,8 @@ def _folder(folder: Path) -> list[Entrant]:
             found.append(_subfolder(path))
         elif path.suffix == ".py":
             found.append(Entrant(path.stem, str(path)))
+        elif NEARLY_BOTS & {suffix.lower() for suffix in path.suffixes}:
+            found.append(Entrant(path.name, "bot.py", problem="a bot must be a .py file or a folder"))
     if not found:
         raise UserError(f"The folder {folder} holds no bots: no .py files and no subfolders.")
     colon = "its path holds a colon, which in a spec starts the settings; rename it"

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
 
-from plyground.agents import Agent, Turn, load_agent
+from plyground.agents import Agent, Clock, Turn, load_agent
 from plyground.agents.protocol import MayRefuse
 from plyground.arena.clocks import Limits, TimeControl
 from plyground.arena.engines import Engine, isolate
@@ -22,6 +22,8 @@ from plyground.games import UserError, load_game
 
 JOB_SECONDS = 0.25
 """A job reports after this long, so that little is lost when a run is killed."""
+MOST_ENGINES = 48
+"""How many a worker keeps running. Each takes four file descriptors, and macOS allows 256."""
 
 
 class Conditions(NamedTuple):
@@ -60,12 +62,13 @@ def admit(conditions: Conditions, entrant: Entrant, openings: Sequence[Opening])
     """Load an entrant and learn its identity. If a built-in cannot play, that is a mistake, and raises."""
     if entrant.problem:
         return Absence(entrant.name, entrant.problem)
-    table = _table(conditions)
+    table, control = _table(conditions), conditions.control
+    seconds = Clock(control.base, control.increment).share() if control.base else control.move_time
     try:
         contents = folder_hash(entrant.folder) if entrant.folder else ""
         agent = table.agent(entrant)
         for opening in openings if isinstance(agent, MayRefuse) else ():
-            turn = Turn(table.game, opening, Random(0), conditions.control.move_time)
+            turn = Turn(table.game, opening, Random(0), seconds)
             agent.check_start(position_after(table.game, opening), turn)  # type: ignore[attr-defined]
     except (UserError, Forfeit, OSError) as error:
         if entrant.built_in:
@@ -134,7 +137,10 @@ class _Table:
             return load_agent(entrant.spec, self.game)
         engines = {name: agent for name, agent in self._agents.items() if isinstance(agent, Engine)}
         for name in list(engines)[:-1]:  # the last may be this one's opponent
-            if len(engines) >= 60 or sum(engine.memory_mb for engine in engines.values()) > self._room_mb:
+            if (
+                len(engines) >= MOST_ENGINES
+                or sum(engine.memory_mb for engine in engines.values()) > self._room_mb
+            ):
                 engines.pop(name).close()
                 del self._agents[name]
         return isolate(entrant.spec, self.game, self.conditions.limits, entrant.folder)

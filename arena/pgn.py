@@ -26,13 +26,10 @@ _MARKERS = {*SCORES, "*"}
 _FAULTS = {"time forfeit", "rules infraction", "illegal move", "abandoned", "stalled connection"}
 
 # A value ends at the quote before a bracket, as some tools do not escape the quotes inside it.
-_VALUE = r'[^"\\\n]*+(?:(?:\\.|"(?!\s*+\]))[^"\\\n]*+)*+'
-_TAG = re.compile(rf'\[\s*+(\w++)\s*+"({_VALUE})"\s*+\]')
+_TAG = re.compile(r'\[ *+(\w++)\s*+"([^"\\\n]*+(?:(?:\\.|"(?! *\]))[^"\\\n]*+)*?)" *\]')
 _COMMENT = r"\{[^}]*+\}?|;[^\n]*+|(?<![^\n])%[^\n]*+"
 # A section is some tags, then all up to the next bracket that is not in a comment.
-_SECTION = re.compile(
-    rf"(?=[\s\S])((?:\[(?:{_VALUE}\"\s*+\]|[^\n]*+)\s*+)*+)((?:[^\[{{;%]++|{_COMMENT}|%)*+)"
-)
+_SECTION = re.compile(rf'(?!\Z)((?:\[(?:.*" *\]|.*)\s*+)*+)([^\[{{;%]*+(?:(?:{_COMMENT}|%)[^\[{{;%]*+)*+)')
 _ASIDES = re.compile(_COMMENT)
 _DECORATION = re.compile(r"\$\d+|(?<!\S)(?:\d++\.++(?!5-)|\.++)|[!?]++(?!\S)")
 
@@ -109,7 +106,8 @@ class PgnResults:
             if not tags and not marker:
                 continue  # text before the first game
             number += 1
-            stated = tags.get("Result", "").strip(" ?*") or marker.strip("*")
+            if (stated := tags.get("Result")) not in SCORES:
+                stated = (stated or "").strip(" ?*") or marker.strip("*")
             if not stated or tags.get("Rated") == "no":
                 self.unfinished += 1
                 continue

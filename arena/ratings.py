@@ -248,5 +248,5 @@ def _score(counts: Integers) -> float | None:
     return Tally(*counts.tolist()).score if counts.any() else None
 
 
-def _tidy(elo: float) -> float:
+def _tidy(elo: Any) -> float:
     return round(float(elo), 2) + 0.0  # adding zero turns -0.0 into 0.0

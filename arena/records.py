@@ -20,7 +20,9 @@ class Forfeit(Exception):
 
     def __init__(self, ending: Ending, detail: str, output: str = "") -> None:
         super().__init__(ending, detail, output)
-        self.ending, self.detail, self.output = ending, detail, output
+        self.ending = ending
+        # A bot's text may hold halves of characters, which could be neither stored nor printed.
+        self.detail, self.output = (text.encode(errors="replace").decode() for text in (detail, output))
 
     def __str__(self) -> str:
         return self.detail

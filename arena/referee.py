@@ -15,6 +15,8 @@ from plyground.arena.records import Ending, Forfeit, Played
 from plyground.games import Game, UserError, winner
 from plyground.games.plugins import describe
 
+_CALLERS = ("plyground.arena", "plyground.agents", "plyground.games")
+
 
 class Referee:
     """Plays games of one kind, one at a time."""
@@ -123,7 +125,11 @@ def as_forfeit(error: BaseException) -> Forfeit:
         return error
     ending: Ending = "memory" if isinstance(error, MemoryError) else "crash"
     detail = str(error) if isinstance(error, UserError) else describe(error)
-    return Forfeit(ending, detail[:1000], "".join(traceback.format_exception(error))[-4000:])
+    frames = error.__traceback__
+    while frames and frames.tb_next and frames.tb_frame.f_globals.get("__package__") in _CALLERS:
+        frames = frames.tb_next  # the author needs the bot's own lines, and not ours
+    lines = traceback.format_exception(type(error), error, frames)
+    return Forfeit(ending, detail[:1000], "".join(lines)[-4000:])
 
 
 class _Alarm(Event):

@@ -124,9 +124,9 @@ class _Numbering(dict[str, int]):
 
 def _mix(one: Integers, other: Integers) -> Integers:
     """One 64-bit key for two columns."""
-    key = one * 0x2545F4914F6CDD1D
-    mixed: Integers = (key ^ key >> 29) * 0x1E3779B97F4A7C15 + other
-    return mixed
+    key = (one * 0x2545F4914F6CDD1D + other).view(np.uint64)
+    key = (key ^ key >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)
+    return (key ^ key >> np.uint64(32)).view(np.int64)
 
 
 def _number(keys: Integers) -> Integers:

@@ -18,6 +18,7 @@ from tests.arena.helpers import AT_RANDOM, PLYGROUND, ROOT, STRIP, alive, eventu
 
 GAME = load_game(STRIP)
 START, RANDOM = GAME.initial_state(), load_agent("random", GAME)
+SLEEPER = "['sleep', '600'], start_new_session=True"
 
 
 def outside(tmp_path, on_go, **settings):
@@ -41,6 +42,7 @@ for line in sys.stdin:
         ("raise KeyError('[1, 2]')", "crash", "line 6, in choose"),
         ("os._exit(7)", "crash", "status 7"),
         ("os.kill(os.getpid(), signal.SIGKILL)", "crash", "signal 9"),
+        ("raise ValueError('half of \\ud83d')", "crash", "half of ?"),
         ("input()", "crash", "EOFError"),
         ("return 'e4'", "illegal", "'e4'"),
         ("hoard = b'x' * 400_000_000; time.sleep(60)", "memory", "of 200 MB"),
@@ -58,7 +60,7 @@ def test_a_fault_forfeits_one_game_and_the_next_gets_a_fresh_process(tmp_path, f
 
 @pytest.mark.parametrize("control", [TimeControl(), TimeControl(0.05), TimeControl(base=0.05)])
 def test_a_hang_is_killed_with_all_that_it_started(tmp_path, control):
-    top = f"open({str(tmp_path / 'pid')!r}, 'w').write(str(subprocess.Popen(['sleep', '600']).pid))"
+    top = f"open({str(tmp_path / 'pid')!r}, 'w').write(str(subprocess.Popen({SLEEPER}).pid))"
     with closing(
         isolate(write_bot(tmp_path / "bot.py", "time.sleep(600)", top), GAME, Limits(move_limit=0.2))
     ) as agent:

@@ -90,6 +90,13 @@ def test_repeated_pairs_count_once_in_the_interval():
     assert width(moveless["a"]) < width(once["a"]) / 4
 
 
+def test_the_same_moves_by_other_players_are_no_repeat():
+    ratings = rate(
+        Result(one, other, 1, 0, "", "1 2") for one in "abcdefgh" for other in "abcdefgh" if one != other
+    )
+    assert (ratings.distinct_games, ratings.repeats) == (56, 0)
+
+
 def test_games_that_coincide_by_chance_all_count():
     rng = Random(0)
     scores = [float(rng.random() < 0.6) for _ in range(400)]

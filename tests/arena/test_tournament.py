@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from plyground.arena.admission import dry_run
+from plyground.arena.asking import ask
 from plyground.arena.clocks import Limits, TimeControl
 from plyground.arena.entrants import entrants_of
 from plyground.arena.pools import rate_pool, rate_tournament
@@ -127,6 +128,16 @@ def test_a_folder_with_faulty_bots(tmp_path):
         run(STRIP, [bots], workers=2, games=2, name="class")
 
 
+def test_an_archive_in_the_folder_is_named_and_a_readme_is_not(tmp_path):
+    for name in ("ann.py", "bob.zip", "cy.py.txt", "README.md"):
+        (tmp_path / name).touch()
+    assert {each.name: bool(each.problem) for each in entrants_of([tmp_path])} == {
+        "ann": False,
+        "bob.zip": True,
+        "cy.py.txt": True,
+    }
+
+
 def test_two_files_of_one_name_stay_two_bots(tmp_path):
     for author in ("ann", "bob"):
         write_bot(tmp_path / author / "bot.py", top=f"AUTHOR = {author!r}")
@@ -215,6 +226,14 @@ def test_with_a_clock_workers_never_outnumber_cores():
     outcome = run(STRIP, ["random", "rule"], workers=usable_cores() + 6, games=40, control=TimeControl(5))
     assert f"{usable_cores()} workers run" in outcome.notices[0]
     assert [row.forfeits for row in outcome.ratings.standings] == [0, 0]
+
+
+def test_workers_start_after_numba_and_torch_have_run_here():
+    import torch
+
+    assert (torch.ones(300, 300) @ torch.ones(300, 300)).max() == 300 and ask("coin", "mcts").simulations
+    ratings = run("coin", ["alphazero", "mcts"], workers=2, games=4).ratings
+    assert [(row.games, row.forfeits) for row in ratings.standings] == [(4, 0), (4, 0)]
 
 
 def test_compiling_is_not_on_the_clock(tmp_path, monkeypatch):
