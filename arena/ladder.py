@@ -11,7 +11,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from plyground.agents import AGENTS
+from plyground.agents import AGENTS, Turn
+from plyground.agents.solving import Solver
 from plyground.arena.fingerprints import pool_of
 from plyground.arena.levels import EXPERT, LEVELS, YOU, Seat, levels_of, opponents, seat_for
 from plyground.arena.playing import Sitting, seated, winning_seat
@@ -21,7 +22,7 @@ from plyground.arena.records import person
 from plyground.arena.schedule import Plan
 from plyground.arena.store import Selection, Store
 from plyground.arena.tournament import run_tournament
-from plyground.games import GAMES, Game, Spec, UserError, load_game
+from plyground.games import GAMES, Game, Spec, load_game
 
 SHIPPED = Path(__file__).with_name("ladder.db")
 EVERY_LEVEL = ("mcts", "alphazero")
@@ -46,12 +47,12 @@ class Ladder(NamedTuple):
         return self.seats[rows[2 * len(rows) // 3].name] if rows else None
 
 
-def ladder(game: Game, shipped: Path = SHIPPED) -> Ladder:
+def ladder(game: Game) -> Ladder:
     """Everyone's rating at a game, from games without a clock."""
     with ExitStack() as stack:
         stores = [stack.enter_context(Store())]
-        if shipped.exists():
-            stores.append(stack.enter_context(Store(shipped, frozen=True)))
+        if SHIPPED.exists():
+            stores.append(stack.enter_context(Store(SHIPPED, frozen=True)))
         ratings = rate_pool(pool_of(game), *stores)
     playable = [agent for agent, lack in opponents(game).items() if not lack]
     seats = [seat_for(agent, level) for agent in playable for level in levels_of(agent) if level in LEVELS]
@@ -71,6 +72,8 @@ def rated_sitting(game: Game, opponent: Seat) -> Sitting:
 def entrants(game: Game) -> list[Seat]:
     """Who plays in the shipped tournament."""
     agents = [name for name, lack in opponents(game).items() if AGENTS.is_built_in(name) and not lack]
+    if Solver(game).scores(game.initial_state(), Turn(game), nodes=500_000) is None:
+        agents.remove("perfect")
     return [
         seat_for(name, level) for name in agents for level in (LEVELS if name in EVERY_LEVEL else [EXPERT])
     ]
@@ -82,14 +85,7 @@ def remake(games: Sequence[str], per_pairing: int, out: Path = SHIPPED) -> None:
         draft = Path(folder, "ladder.db")
         for name in games:
             specs = [_labelled(seat) for seat in entrants(load_game(name))]
-            plan = Plan(games=per_pairing, name=name)
-            try:
-                outcome = run_tournament(name, specs, plan, db=draft)
-            except UserError as refusal:
-                print(f"{name}: leaving out perfect. {refusal}")
-                outcome = run_tournament(
-                    name, [s for s in specs if not s.startswith("perfect")], plan, db=draft
-                )
+            outcome = run_tournament(name, specs, Plan(games=per_pairing, name=name), db=draft)
             print(f"{name}: {outcome.done} games in {outcome.seconds:.0f} s")
         out.unlink(missing_ok=True)
         with closing(sqlite3.connect(draft)) as db:

@@ -42,7 +42,7 @@ class Tour:
         return self.app.screen
 
     async def until(self, condition: Callable[[], object]) -> None:
-        async with asyncio.timeout(180):
+        async with asyncio.timeout(90):
             while not condition():
                 await asyncio.sleep(0.05)
 

@@ -1,12 +1,15 @@
 """The Textual app: themes, help, the command palette, and the first screen."""
 
+import asyncio
 import logging
 import os
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from typing import Any, ClassVar
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
@@ -34,22 +37,47 @@ class Plyground(App[UserError]):
 
     def __init__(self, game: str | None = None, agent: str | None = None) -> None:
         super().__init__(ansi_color=True if os.environ.get("NO_COLOR") else None)
-        self._home = Home(game, agent)
+        self._home, self._keys = Home(game, agent), asyncio.Queue[events.Key]()
         self.animation_level = "none"  # a key's effect shows in the very next frame
         for theme in (DARK, LIGHT, PLAIN):
             self.register_theme(theme)
         saved = saved_theme()
         self.theme = PLAIN.name if self.ansi_color else saved if saved in self.available_themes else DARK.name
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         # Rules in plain Python, and imports, hold the interpreter's lock: make them hand it over sooner.
         sys.setswitchinterval(0.0005)
         log = logging.getLogger("plyground")
         self._handlers, log.handlers = log.handlers, [_Notifier(self)]
-        self.push_screen(self._home)
+        await self.push_screen(self._home)
+        self.run_worker(self._feed_keys())
 
     def on_unmount(self) -> None:
         logging.getLogger("plyground").handlers = self._handlers
+
+    async def on_event(self, event: events.Event) -> None:
+        urgent = ("ctrl+c", "ctrl+q", "q" if self._home.busy else "")
+        if isinstance(event, events.Key) and not event.is_forwarded and event.key not in urgent:
+            self._keys.put_nowait(event)
+        else:
+            await super().on_event(event)
+
+    async def _feed_keys(self) -> None:
+        """Let each key have its whole effect before the next is read, however fast they were typed.
+
+        Left to Textual, a key can overtake an earlier one, or go to a screen that is about to be covered.
+        """
+        while True:
+            key = await self._keys.get()
+            while self._home.busy:
+                await asyncio.sleep(0.01)
+            await super().on_event(key)
+            for _ in range(2):  # the key travels up to the app, and then so do the messages that it caused
+                for node in (self.focused or self.screen).ancestors_with_self:
+                    reached = asyncio.Event()
+                    with suppress(TimeoutError):  # it may be removed meanwhile
+                        if node.call_later(reached.set):
+                            await asyncio.wait_for(reached.wait(), 0.2)
 
     def watch_theme(self, old: str, new: str) -> None:
         if self.is_running and old != new and not self.ansi_color:
@@ -77,8 +105,10 @@ def _keys(screen: Screen[Any]) -> list[tuple[Binding, Any]]:
     found: dict[str, tuple[Binding, Any]] = {}
     for owner, key, enabled, _ in screen.active_bindings.values():
         ours = type(owner).__module__.startswith("plyground")
-        inherited = key.action.startswith(("app.focus", "screen.", "scroll", "page_", "cursor_", "help_quit"))
-        if enabled and ours and key.description and not (inherited or key.system):
+        inherited = key.action.startswith(
+            ("app.focus", "screen.", "scroll", "page_", "cursor_", "help_quit", "command_palette")
+        )
+        if enabled and ours and key.description and not (inherited or key.system or key.key == "ctrl+q"):
             found.setdefault(key.description, (key, owner))
     return list(found.values())
 

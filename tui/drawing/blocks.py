@@ -35,6 +35,7 @@ def _bar(width: float, height: float) -> int:
 
 
 QUADRANTS = {glyph: _quadrants(bits) for bits, glyph in enumerate(" ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█")}
+INVERSES = dict(zip(QUADRANTS, reversed(QUADRANTS), strict=True))
 BARS = {glyph: _bar(1, eighths / 8) for eighths, glyph in enumerate("▁▂▃▄▅▆▇", 1)}
 GLYPHS = QUADRANTS | BARS | {"▎": _bar(0.25, 1), "▊": _bar(0.75, 1)}
 

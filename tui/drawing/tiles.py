@@ -9,7 +9,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from plyground.games import NEUTRAL, Cell
-from plyground.tui.drawing.blocks import Character, Colour, draw
+from plyground.tui.drawing.blocks import INVERSES, Character, Colour, draw
 from plyground.tui.drawing.palette import INK, Palette, blend, symbol
 
 Painter = Callable[[float, float], Colour]
@@ -48,6 +48,8 @@ def draw_tile(tile: Tile) -> list[list[Segment]]:
 
 def _segment(character: Character) -> Segment:
     glyph, ink, paper = character
+    if paper == INK and glyph in INVERSES:
+        return Segment(INVERSES[glyph], Style())
     return Segment(glyph, Style(reverse=True) if paper == INK else Style(color=ink, bgcolor=paper))
 
 
@@ -154,14 +156,18 @@ def _stamp(canvas: Canvas, tile: Tile, paper: Colour) -> None:
     if tile.look == "coins" and cell.owner is not None:
         text = tile.move or ("$" if tile.height > 2 else "")
     elif cell.winning:
-        text, ink = "★", "#ffffff" if cell.owner == 0 else "#ffd23f"
+        text, ink = "★", ink if cell.owner == 1 else "#ffffff"
     elif tile.look == "coins" and not cell.moved:
         text, ink = "·", blend(paper, tile.palette.label, 0.3)
     elif plain:
         text = "[+]" if tile.preview is not None else "•" if cell.moved else ""
         text = text or ("" if cell.owner is not None else "+" if tile.move and tile.look != "drop" else "·")
+    elif cell.owner in (0, 1) and tile.height > 2:
+        # It shows only where a ring is too small to draw, but a copy of the screen's text always has it.
+        text = symbol(tile.look, cell.owner or 0)
+        ink = ink if text == "○" and tile.height == 3 and tile.look != "marks" else paper or ink
     else:
-        text = "○" if tile.look != "marks" and cell.owner == 1 and tile.height == 3 else ""
+        text = ""
     if text:
         _write(canvas, (tile.height - 1) // 2, text, INK if plain else ink, paper)
 

@@ -40,9 +40,9 @@ class History(Page):
         Binding("d,delete", "discard", "Discard"),
     ]
 
-    def __init__(self, selection: Selection = EVERYTHING) -> None:
-        super().__init__("games", *filter(None, (selection.tournament, selection.player, selection.opponent)))
-        self.selection, self.page, self.total = selection, 0, 0
+    def __init__(self, selection: Selection = EVERYTHING, opponent: str | None = None) -> None:
+        super().__init__("games", *filter(None, (selection.tournament, selection.player, opponent)))
+        self.selection, self.opponent, self.page, self.total = selection, opponent, 0, 0
         self.rows: list[GameRecord | Unfinished] = []
         self.table = DataTable[Text](cursor_type="row", zebra_stripes=True)
 
@@ -65,6 +65,11 @@ class History(Page):
         def read() -> tuple[int, list[GameRecord | Unfinished]]:
             saved = [] if page or selection.tournament else unfinished_games()[0]
             with Store() as store:
+                if self.opponent:
+                    met = [
+                        g for g in store.games(selection) if self.opponent in (g.first.name, g.second.name)
+                    ]
+                    return len(met), [*met[page * PAGE : (page + 1) * PAGE]]
                 return store.count(selection), [
                     *saved,
                     *store.games(selection, limit=PAGE, offset=page * PAGE),

@@ -4,13 +4,14 @@ It must show at once, so all that needs Numba is imported only after a game has 
 """
 
 from collections.abc import Awaitable, Callable
+from threading import Lock
 from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
-from textual import events, on
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical
+from textual.containers import Center, Horizontal, Vertical
 from textual.widgets import Button, OptionList, Static
 
 from plyground.games import GAMES, UserError
@@ -65,7 +66,7 @@ class Home(Page):
         self.seated_for: str | None = None
         """The game for which the choice of who starts was made."""
         self._wish = "play" if agent is not None else None  # where to go once the game has loaded
-        self._typed_ahead: list[events.Key] = []
+        self._one_load = Lock()
 
     def body(self) -> ComposeResult:
         yield Static(
@@ -77,7 +78,7 @@ class Home(Page):
             with Vertical(id="middle"):
                 yield from (self.opponents, self.levels)
             with Vertical(id="right"):
-                yield from (self.preview, self.start)
+                yield from (self.preview, Center(self.start))
 
     def on_mount(self) -> None:
         links = (
@@ -119,9 +120,10 @@ class Home(Page):
         spec = self.games.chosen or ""
 
         def load() -> "Setup":
-            from plyground.tui.screens.setup import Setup
+            with self._one_load:
+                from plyground.tui.screens.setup import Setup
 
-            return Setup(self, spec)
+                return Setup(self, spec)
 
         try:
             setup = await in_background(load)
@@ -155,16 +157,12 @@ class Home(Page):
                 if self.from_command_line:
                     self.app.exit(UserError(explain(error)))
                 self.complain(error)
-            keys, self._typed_ahead, self._wish = self._typed_ahead, [], None
-            for key in keys:
-                self.app.post_message(events.Key(key.key, key.character))
+            self._wish = None
 
-    def on_key(self, event: events.Key) -> None:
-        if (
-            self._wish == "play" and event.is_printable and event.key != "q"
-        ):  # a move, made before the board shows
-            event.stop()
-            self._typed_ahead.append(event)
+    @property
+    def busy(self) -> bool:
+        """Whether another screen is about to open."""
+        return self._wish is not None
 
     def action_edit(self) -> None:
         fields = {
@@ -178,6 +176,7 @@ class Home(Page):
             game, agent = specs
             self.typed_games += [game] if game else []
             self.typed_agents += [agent] if agent else []
+            self.setup = None
             self.opponents.offer([], None)  # so that the typed one is chosen when they are listed again
             self._list_games(game or self.games.chosen)
             self._load()

@@ -14,7 +14,7 @@ from plyground.arena.playing import Sitting, winning_seat
 from plyground.arena.review import Analyst
 from plyground.games import UserError, move_name, parse_move
 from plyground.games.protocol import HasText
-from plyground.tui.screens.table import Table, verdict
+from plyground.tui.screens.table import Table
 from plyground.tui.widgets.board import Chosen
 from plyground.tui.widgets.thinking import Thought
 from plyground.tui.words import literal, worth
@@ -183,15 +183,10 @@ class Play(Table):
 
     async def _show_elo(self, finished: Sitting) -> None:
         rungs = await self.attempt(lambda: ladder(finished.game))
-        if (
-            rungs
-            and (you := rungs.you)
-            and self.sitting.id == finished.id
-            and (result := self.sitting.result)
-        ):
-            ending = verdict(result, [seat.name for seat in finished.seats])
-            elo = f" Your Elo is now {you.elo:+.0f} ({you.low:+.0f} to {you.high:+.0f})."
-            self.say(ending, elo, tone=" ".join(self.status.classes))
+        if rungs and (you := rungs.you) and self.sitting.id == finished.id:
+            elo = f" Your Elo is now {you.elo:+.0f}, between {you.low:+.0f} and {you.high:+.0f}."
+            self.afterword = elo + self.afterword
+            self.describe()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         sitting = self.sitting

@@ -21,7 +21,7 @@ from plyground.tui.widgets.board import Board
 from plyground.tui.widgets.graph import ChancesGraph
 from plyground.tui.widgets.score_sheet import MoveList, Players
 from plyground.tui.widgets.thinking import Thinking, Thought
-from plyground.tui.words import literal, worth
+from plyground.tui.words import counted, literal, worth
 
 
 class Review(Page):
@@ -84,7 +84,9 @@ class Review(Page):
         ply, end, mistakes = self.ply, len(self.moves), self.mistakes
         self.graph.look = self.panel.look = self.board.look
         tallies = [sum(each.mover == seat for each in mistakes) for seat in (0, 1)]
-        self.players.show(self.board.look, self.names, [f"{count}×?" if count else "" for count in tallies])
+        self.players.show(
+            self.board.look, self.names, [counted(count, "mistake") if count else "" for count in tallies]
+        )
         self.move_list.show(
             self.move_names, ply, {each.ply: "??" if each.exact else "?" for each in mistakes}
         )

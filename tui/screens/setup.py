@@ -18,7 +18,7 @@ from plyground.tui.screens.play import Play
 from plyground.tui.screens.tournament import TournamentForm
 from plyground.tui.screens.training import TrainingForm, offer_training
 from plyground.tui.screens.watch import WatchForm
-from plyground.tui.words import counted, literal
+from plyground.tui.words import literal
 
 if TYPE_CHECKING:
     from plyground.tui.screens.home import Home
@@ -99,14 +99,12 @@ class Setup:
             saved = self.unfinished[0]
             players = " v ".join(seat.name for seat in saved.seats)
             return literal(
-                f"c continues {short_name(saved.game)}, {players}, after {counted(len(saved.moves), 'move')}.",
-                "bold",
+                f"Press c to continue your unfinished {short_name(saved.game)}: {players}.", "bold"
             )
         if self.winner is None:
             return Text("")
-        return Text(
-            f"★ The {('first', 'second')[self.winner]} player wins by force: you are offered that seat."
-        )
+        seat = ("first", "second")[self.winner]
+        return Text(f"★ The {seat} player wins by force, so you are offered that seat.")
 
     def _opponent(self) -> Seat:
         agent = self.home.opponents.chosen

@@ -23,6 +23,7 @@ from plyground.tui.screens.page import Page, explain
 from plyground.tui.widgets.board import Board
 from plyground.tui.widgets.score_sheet import MoveList, Players
 from plyground.tui.widgets.thinking import Thinking, Thought
+from plyground.tui.words import literal
 
 
 class Table(Page):
@@ -65,6 +66,7 @@ class Table(Page):
         self._stop.set()
         self.workers.cancel_group(self, "search")
         self._stop, self._failed = Event(), False
+        self.afterword = "\nPress s for a rematch with the seats swapped, or v to review the game."
         sitting, mover = self.sitting, self.sitting.mover
         self.board.show(sitting.game, sitting.states, sitting.moves, playable=mover in sitting.people)
         self.panel.look = self.board.look
@@ -93,9 +95,8 @@ class Table(Page):
         if result := sitting.result:
             notes = ["½", "½"] if result.score == 0.5 else ["won", ""] if result.score else ["", "won"]
             lost = len(sitting.people) == 1 and result.score == sitting.people[0]
-            self.say(
-                verdict(result, names), tone="notable" if result.score == 0.5 else "bad" if lost else "good"
-            )
+            tone = "notable" if result.score == 0.5 else "bad" if lost else "good"
+            self.say(literal(verdict(result, names), "bold"), self.afterword, tone=tone)
         elif mover is not None:
             doing = "failed" if self._failed else "thinking" if self._ready.is_set() else "loading"
             notes[mover] = "to move" if mover in sitting.people else doing

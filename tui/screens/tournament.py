@@ -8,7 +8,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
-from textual.widgets import DataTable, SelectionList
+from textual.widgets import DataTable
 
 from plyground.arena.clocks import DAY, TimeControl
 from plyground.arena.levels import short_name
@@ -19,14 +19,11 @@ from plyground.arena.tournament import Progress, run_tournament
 from plyground.games import Game, UserError, game_key, game_spec
 from plyground.tui.screens.history import History
 from plyground.tui.screens.running import FormPage, RunPage, field, number_in
+from plyground.tui.widgets.choices import Checklist
 from plyground.tui.widgets.standings import Crosstable, Standings
-from plyground.tui.words import clock, literal
+from plyground.tui.words import clock
 
 USUAL = ("random", "rule", "minimax", "mcts", "alphazero")
-
-
-class Entrants(SelectionList[str]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("space", "select", "Add or remove")]
 
 
 class TournamentForm(FormPage):
@@ -40,8 +37,7 @@ class TournamentForm(FormPage):
     def __init__(self, game: Game, agents: Sequence[str]) -> None:
         super().__init__(game_key(game), "tournament")
         self.game = game
-        self.entrants = Entrants(*((literal(short_name(spec)), spec, spec in USUAL) for spec in agents))
-        self.entrants.border_title = "Entrants"
+        self.entrants = Checklist("Entrants", {spec: short_name(spec) for spec in agents}, USUAL)
         self.more = field("More", placeholder="specs, files or folders")
         self.games = field("Games for each pairing", "20")
         self.move_time = field("Seconds for each move", placeholder="no clock")
@@ -56,7 +52,7 @@ class TournamentForm(FormPage):
 
     def run(self) -> "Tournament":
         try:
-            agents = [*self.entrants.selected, *shlex.split(self.more.value)]
+            agents = [*self.entrants.ticked, *shlex.split(self.more.value)]
         except ValueError as error:
             raise UserError(f"More: {error}.") from None
         control = TimeControl(number_in(self.move_time, DAY) if self.move_time.value.strip() else None)
@@ -139,5 +135,5 @@ class Tournament(RunPage):
             opponent = self.crosstable.opponent if table is self.crosstable else None
             opponent = None if opponent == table.player else opponent
             self.app.push_screen(
-                History(Selection(tournament=self.progress.name, player=table.player, opponent=opponent))
+                History(Selection(tournament=self.progress.name, player=table.player), opponent)
             )

@@ -67,15 +67,20 @@ class TrainingForm(FormPage):
 
 class Curve(PlotextPlot):
     def show(self, title: str, points: list[tuple[float, float]]) -> None:
-        self.border_title = literal(f"{title.replace('_', ' ')}: {points[-1][1]:.3g}")
+        self.border_title = literal(f"{title.replace('_', ' ')}: {_figure(points[-1][1])}")
         # Drawing is slow, and a terminal has room for few points anyway.
         seconds, values = zip(*points[:: -(len(points) // MOST_POINTS + 1)][::-1], strict=True)
         self.plt.clear_data()
         self.plt.frame(False)
-        self.plt.yfrequency(3)
+        levels = [min(values), (min(values) + max(values)) / 2, max(values)]
+        self.plt.yticks(levels, [f"{_figure(level)} " for level in levels])
         self.plt.xticks([seconds[0], seconds[-1]], [clock(seconds[0]), clock(seconds[-1])])
         self.plt.plot(seconds, values, marker="braille")
         self.refresh()
+
+
+def _figure(value: float) -> str:
+    return short(value) if value >= 1000 else f"{value:.3g}"
 
 
 class Training(RunPage):
@@ -114,7 +119,11 @@ class Training(RunPage):
         self.refresh_bindings()
         self._draw()
         if self.trained:
-            self.say("Done. Press p to play it. ", literal(f"Its model is {self.folder}", "dim"), tone="good")
+            self.say(
+                "Done. Press p to play it. ",
+                literal(f"It is saved as {self.folder.name}.", "dim"),
+                tone="good",
+            )
         else:
             self.say("No model was saved.", tone="bad")
         if self.trained and self._then_play:

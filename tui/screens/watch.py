@@ -33,7 +33,10 @@ class WatchForm(Page):
 
     def __init__(self, game: Game, agents: Sequence[str], favourite: Seat) -> None:
         super().__init__(game_key(game), "watch")
-        self.game, self._usual = game, (favourite, seat_for("mcts"))
+        self.game, self._usual = (
+            game,
+            (favourite, seat_for("minimax" if favourite.name == "mcts" else "mcts")),
+        )
         self.lists = Choices[Seat]("First player"), Choices[Seat]("Second player")
         self._seats: list[Seat] = []
         for agent in agents:

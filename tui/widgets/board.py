@@ -32,7 +32,7 @@ class GridView(Widget):
 
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left", "step(0, -1)", "Move the cursor", show=False),
+        Binding("left", "step(0, -1)", "Move the cursor", show=False, key_display="←↑↓→"),
         Binding("right", "step(0, 1)", "Move the cursor", show=False),
         Binding("up", "step(-1, 0)", "Move the cursor", show=False),
         Binding("down", "step(1, 0)", "Move the cursor", show=False),

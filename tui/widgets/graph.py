@@ -7,7 +7,7 @@ from rich.text import Text
 from textual import events
 from textual.widget import Widget
 
-from plyground.tui.drawing.palette import seat_colours
+from plyground.tui.drawing.palette import blend, seat_colours
 
 
 class ChancesGraph(Widget):
@@ -35,7 +35,11 @@ class ChancesGraph(Widget):
     def render(self) -> Text:
         theme, (width, height) = self.app.current_theme, self.size
         first, second = seat_colours(self.look, theme)
-        area = Style() if theme.ansi else Style(color=first, bgcolor=second)
+        area = (
+            Style()
+            if theme.ansi
+            else Style(color=first, bgcolor=blend(second, theme.background or second, 0.3))
+        )
         text = Text(no_wrap=True)
         for row in reversed(range(height - 1)):
             for column in range(width):

@@ -46,17 +46,18 @@ class MoveList(Widget):
 
     def render(self) -> Text:
         digits, longest = len(str(len(self._names))), max(map(len, self._names), default=0)
-        width = digits + longest + (4 if self._marks else 3)
-        across = max(1, self.size.width // width // 2 * 2)
+        width = digits + longest + (5 if self._marks else 3)
+        across = max(1, self.size.width // width)
+        across -= across % 2 if across > 3 else 0  # so that each seat's moves tend to line up
         rows = -(-len(self._names) // across)
         first = max(0, min((self._current - 1) // across - self.size.height // 2, rows - self.size.height))
         text = Text(no_wrap=True)
         for ply in range(first * across, min(len(self._names), (first + self.size.height) * across)):
             mark = self._marks.get(ply, "")
-            move = literal(self._names[ply] + mark, "reverse" if ply + 1 == self._current else "")
+            move = literal(self._names[ply] + mark, "reverse" if ply + 1 == self._current else "bold")
             if mark and not self.app.current_theme.ansi:
                 move.stylize(f"bold {self.app.current_theme.error}")
-            entry = Text.assemble((f"{ply + 1:>{digits}}.", "dim"), move)
+            entry = Text.assemble((f"{ply + 1:>{digits}} ", "dim"), move)
             entry.apply_meta({"@click": f"screen.go_to({ply + 1})"})
             entry.pad_right(width - entry.cell_len)
             text += entry + "\n" * ((ply + 1) % across == 0)

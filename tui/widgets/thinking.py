@@ -45,6 +45,8 @@ class Thinking(Widget):
             noun = "simulations" if decision.candidates else "positions"
             bottom.append(Text(f"{short(decision.simulations)} {noun}{rate}", "dim"))
         table = self._table(self.thought)
+        if self.size.height < 8:
+            bottom = []
         if self.size.height >= len(top) + len(table) + len(bottom) + 2:
             top, bottom = [*top, Text()] if top else [], [Text(), *bottom]
         lines = [*top, *table[: self.size.height - len(top) - len(bottom)], *bottom]
@@ -53,15 +55,15 @@ class Thinking(Widget):
         return Text("\n").join(lines)
 
     def _chances(self, share: float) -> Text:
-        theme, width = self.app.current_theme, max(0, self.size.width - 16)
+        theme, width = self.app.current_theme, max(0, self.size.width - 18)
         first, second = seat_colours(self.look, theme)
         filled = round(share * width)
         return Text.assemble(
             badge(self.look, 0, theme),
-            f"{share:4.0%} ",
+            f"{share:5.0%} ",
             ("█" * filled, first),
             (("░" if theme.ansi else "█") * (width - filled), second),
-            f" {1 - share:<4.0%}",
+            f" {1 - share:<5.0%}",
             badge(self.look, 1, theme),
         )
 
