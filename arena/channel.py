@@ -99,14 +99,15 @@ class Channel:
             # A process that it started may hold the pipes open after its own end.
             if not ready and self.child.process.poll() is not None and not self._poll.poll(0):
                 raise self._gone()
-            self._weigh(now)
+            self._weigh(now, idle=not ready)
 
     def _gone(self) -> Forfeit:
         self.close(patience=1.0)
         return self.fail("crash", self.child.fate())
 
-    def _weigh(self, now: float) -> None:
-        if now > self._counted_at + 1:
+    def _weigh(self, now: float, idle: bool) -> None:
+        # Finding its children is slow, so that is mostly done while there is nothing else to do.
+        if now > self._counted_at + (1 if idle else 30):
             self._family, self._counted_at = self.child.family(), now
         self.memory_mb, self._weighed_at = memory_mb(self._family), now
         if self.memory_mb > self._memory_limit:

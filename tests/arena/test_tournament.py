@@ -20,6 +20,7 @@ from plyground.arena.schedule import Plan
 from plyground.arena.sprt import Sprt
 from plyground.arena.store import Store
 from plyground.arena.tournament import run_tournament
+from plyground.arena.training import train
 from plyground.games import UserError
 from tests.arena.helpers import (
     AT_RANDOM,
@@ -228,11 +229,10 @@ def test_with_a_clock_workers_never_outnumber_cores():
     assert [row.forfeits for row in outcome.ratings.standings] == [0, 0]
 
 
-def test_workers_start_after_numba_and_torch_have_run_here():
-    import torch
-
-    assert (torch.ones(300, 300) @ torch.ones(300, 300)).max() == 300 and ask("coin", "mcts").simulations
-    ratings = run("coin", ["alphazero", "mcts"], workers=2, games=4).ratings
+def test_workers_start_after_numba_and_torch_have_run_here(tmp_path):
+    train("coin", "actor-critic", tmp_path / "model", iterations=1, workers=1)
+    assert ask("coin", learner := f"alphazero:model={tmp_path / 'model'}").simulations
+    ratings = run("coin", [learner, "mcts"], workers=2, games=4).ratings
     assert [(row.games, row.forfeits) for row in ratings.standings] == [(4, 0), (4, 0)]
 
 
