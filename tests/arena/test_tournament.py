@@ -231,7 +231,8 @@ def test_with_a_clock_workers_never_outnumber_cores():
 
 def test_workers_start_after_numba_and_torch_have_run_here(tmp_path):
     train("coin", "actor-critic", tmp_path / "model", iterations=1, workers=1)
-    assert ask("coin", learner := f"alphazero:model={tmp_path / 'model'}").simulations
+    learner = f"alphazero:model={tmp_path / 'model'}"
+    assert ask("coin", learner).simulations
     ratings = run("coin", [learner, "mcts"], workers=2, games=4).ratings
     assert [(row.games, row.forfeits) for row in ratings.standings] == [(4, 0), (4, 0)]
 
