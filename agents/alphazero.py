@@ -16,21 +16,19 @@ from plyground.games.native import native, observation_shape
 
 
 class AlphaZeroTraining(NetworkSettings):
-    simulations: int = Field(48, ge=2, le=10_000)
+    simulations: int = Field(20, ge=2, le=10_000)
     """Simulations for each move of self-play."""
-    root: Literal["gumbel", "dirichlet", "hybrid"] = "dirichlet"
-    """How self-play explores: Gumbel selection, or AlphaZero's noisy priors with visit counts as targets."""
     exploration: float = Field(1.5, ge=0, le=1000)
     """How much the search tries moves that it knows little of."""
-    sharpness: float = 6
-    temperature: float = 1
-    earliness: float = Field(2.0, gt=0)
+    temperature: float = Field(0.7, gt=0)
+    """Self-play draws each move in proportion to its visits, raised to 1 / temperature."""
+    earliness: float = Field(1.3, gt=0)
     """Games start some random moves in. At 1, anywhere in a random game; more favours the opening."""
-    result_weight: float = Field(0.7, ge=0, le=1)
+    result_weight: float = Field(0.85, ge=0, le=1)
     """The value target: 0 is the search's own value, and 1 follows the game to its result."""
     games: int = Field(256, ge=1, le=100_000)
     """Games in each iteration, under --iterations."""
-    batch: int = Field(1024, ge=1, le=65_536)
+    batch: int = Field(512, ge=1, le=65_536)
     """Positions in each gradient step."""
     reuse: float = Field(4.0, gt=0, le=1000)
     """How often each position is learnt from. Under --minutes, up to three times that while self-play runs."""
@@ -38,18 +36,20 @@ class AlphaZeroTraining(NetworkSettings):
     """The largest step size. Under --minutes it falls towards the end."""
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     """The number type of self-play's network; auto takes the faster."""
-    muon: bool = True
-    decay: float = 0.05
-    window: float = 1
-    value_weight: float = 1.5
-    average: float = 0.02
 
     def architecture(self, game: Game) -> Architecture:
+        """Small, for on a processor more games teach more than more weights do."""
         observation = observation_shape(game)
-        width, layers = (256, 5) if math.prod(observation) > 100 else (128, 3)
+        is_large = math.prod(observation) > 100
         return self.shape(
             Architecture(
-                observation=observation, actions=game.action_count, width=width, layers=layers, residual=True
+                observation=observation,
+                actions=game.action_count,
+                channels=16,
+                blocks=1,
+                width=192 if is_large else 128,
+                layers=3,
+                residual=True,
             )
         )
 

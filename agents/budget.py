@@ -19,6 +19,11 @@ class Budget:
         # The margin leaves time to answer.
         self._seconds = math.inf if turn.seconds is None else turn.seconds - min(0.04 * turn.seconds, 0.02)
 
+    @property
+    def left(self) -> float:
+        """How much more work is allowed, if time does not run out first."""
+        return self._limit - self.spent
+
     def next_slice(self) -> int:
         """How much work to do next, by the rate so far; 0 once the budget is spent. The first is never 0."""
         if not self.spent:
@@ -28,7 +33,7 @@ class Budget:
         if self._turn.stop.is_set() or left <= 0:
             return 0
         affordable = self.spent / elapsed * min(SLICE_SECONDS, 0.7 * left)
-        return int(min(affordable + 1, 32 * self.spent, self._limit - self.spent))
+        return int(min(affordable + 1, 32 * self.spent, self.left))
 
     def report_due(self) -> bool:
         if self._turn.report is None or perf_counter() - self._reported < REPORT_SECONDS:

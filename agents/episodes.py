@@ -54,26 +54,26 @@ def play_out(
     starts: Words,
     choose: Chooser,
     plies: int = MAX_PLIES,
-    out_of_time: Callable[[], bool] = lambda: False,
+    cut_off: Callable[[], Masks | bool] = lambda: False,
 ) -> Episodes:
-    """Play on from each start, for at least one ply and at most `plies`."""
+    """Play on from each start for at most `plies`. After each ply, `cut_off` may stop some games, or all."""
     finals, games = starts.copy(), np.arange(len(starts))
     states, rows, columns = starts.copy(), 0, []
-    for _ in range(plies):
+    for ply in range(1, plies + 1):
         before, actions = states.copy(), choose(states, games)
         rules.play(states, actions)
         finals[games] = states
-        going = states[:, OUTCOME] == ONGOING
+        unfinished = states[:, OUTCOME] == ONGOING
+        going = unfinished & np.logical_not(cut_off()) & (ply < plies)
         rows += len(states)
-        carries = going * np.where(states[:, PLAYER] == before[:, PLAYER], 1, -1)
-        columns.append((before, games, actions, rows + np.cumsum(going) - 1, carries.astype(np.float32)))
+        followers = np.where(going, rows + np.cumsum(going) - 1, -1)
+        carries = unfinished * np.where(states[:, PLAYER] == before[:, PLAYER], 1, -1)
+        columns.append((before, games, actions, followers, carries.astype(np.float32)))
         states, games = states[going], games[going]
-        if not len(games) or out_of_time():
+        if not len(games):
             break
-    episodes = Episodes(*map(np.concatenate, zip(*columns, strict=True)), finals=finals)  # type: ignore[misc]
-    last = (episodes.carries == 0) | (episodes.followers >= rows)
-    episodes.followers[last] = rows + episodes.games[last]
-    return episodes
+    states, games, actions, followers, carries = map(np.concatenate, zip(*columns, strict=True))
+    return Episodes(states, games, actions, np.where(followers < 0, rows + games, followers), carries, finals)
 
 
 def sample_actions(logits: Floats, masks: Masks | np.bool_, rng: np.random.Generator) -> Words:

@@ -38,14 +38,14 @@ class PolicyTraining(NetworkSettings):
     """Adam's step size. Unset, it suits the size of the network."""
     discount: float = Field(1.0, gt=0, le=1)
     """What a reward is worth one move earlier (0.99)."""
-    entropy: float = Field(0.1, ge=0)
+    entropy: float = Field(0.7, ge=0)
     """The bonus for an undecided policy, which keeps it exploring (0.01)."""
     normalise: bool = True
     """Scale each batch's advantages to mean 0 and deviation 1. For reinforce, that mean is its baseline."""
     exploring_starts: bool = True
     """Start games some random moves in."""
     tuned: bool = True
-    """Clip gradients, and let the step size fall over a long run."""
+    """Clip gradients, and let the step size and the entropy bonus fade over a long run."""
     bootstrap: bool = True
     """Estimate what an episode that was cut off would still have earned."""
     max_steps: int | None = Field(None, ge=1)

@@ -60,8 +60,9 @@ class Gain(NamedTuple):
 
 
 class Trainer(Protocol):
-    networks: Mapping[str, Any]
-    """Stored in the model's metadata: what it takes to rebuild each network."""
+    @property
+    def networks(self) -> Mapping[str, Any]:
+        """Stored in the model's metadata: what it takes to rebuild each network."""
 
     def iterate(self, step: Step) -> Gain:
         """Play and learn for a moment: a few seconds at the most."""

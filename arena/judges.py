@@ -50,7 +50,7 @@ class GameJudge:
 
     def __init__(self, game: Game) -> None:
         rules, everything = native(game), every_position(game)
-        self.can_tell = everything is not None
+        self.can_tell, self.streak = everything is not None, 0
         positions = everything or sample_positions(game, 300, Random(0), 10_000 if rules.is_compiled else 150)
         positions = [position for position in positions if position.allows_mistake()]
         self.good = np.zeros((len(positions), game.action_count), np.bool_)
@@ -61,14 +61,20 @@ class GameJudge:
             self.observations, self.masks = rules.observe(states), rules.legal_masks(states)
 
     def follow(self, policy: Policy, gain: Gain, iteration: int) -> Verdict:
-        if not len(self.good):
-            return Verdict({}, self.can_tell or None)
-        actions = best_actions(policy(self.observations), self.masks)
-        right = self.good[np.arange(len(actions)), actions]
-        return Verdict({"strength": right.mean()}, bool(right.all()) if self.can_tell else None)
+        strength = self._strength(policy)
+        self.streak = self.streak + 1 if strength == 1 else 0
+        # A policy that has only just become perfect may be so by luck, so the run goes on a little.
+        settled = self.streak > max(2, iteration / 4)
+        return Verdict({"strength": strength} if len(self.good) else {}, settled if self.can_tell else None)
 
     def is_solved(self, policy: Policy, iteration: int) -> bool | None:
-        return self.follow(policy, Gain(0, 0, {}), iteration).solved
+        return self._strength(policy) == 1 if self.can_tell else None
+
+    def _strength(self, policy: Policy) -> float:
+        if not len(self.good):
+            return 1.0
+        actions = best_actions(policy(self.observations), self.masks)
+        return float(self.good[np.arange(len(actions)), actions].mean())
 
 
 class ControlJudge:

@@ -18,6 +18,7 @@ from plyground.agents.registry import agent_name, agent_plugin
 from plyground.agents.runs import RunFolder
 from plyground.agents.trainer import HasPolicy, Resources, Staged, Step, Trainer
 from plyground.arena.judges import ControlJudge, GameJudge, Judge, Verdict
+from plyground.arena.workers import Workers
 from plyground.games import Game, Spec, UserError
 from plyground.games.native import native
 from plyground.games.tasks import Task, load_task, task_key
@@ -193,12 +194,15 @@ def _cores() -> int:
 
 @contextmanager
 def _actors(task: Task, workers: int) -> Iterator[Executor | None]:
-    """Compiled rules and torch both release the GIL, so threads are enough."""
-    if workers == 1 or not isinstance(task, Game) or not native(task).is_compiled:
+    """Compiled rules and torch release the GIL, so threads are enough. Plain-Python rules need processes."""
+    if workers == 1 or not isinstance(task, Game):
         yield None
         return
-    with ThreadPoolExecutor(workers) as threads:
-        yield threads
+    executor = ThreadPoolExecutor(workers) if native(task).is_compiled else Workers(workers - workers // 2)
+    try:
+        yield executor
+    finally:
+        executor.shutdown(cancel_futures=True)
 
 
 @contextmanager

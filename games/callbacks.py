@@ -53,7 +53,7 @@ class Callbacks(Native):
         rules = Rules(
             legal=self._expose(self._legal, _first_action, _INT, _WORDS),
             play=self._expose(self._play, _end_game, None, _INT),
-            rollout=self._expose(self._rollout, lambda *_: DRAW, _INT, _INT),
+            playout=self._expose(self._playout, _end_game, None, _INT, _INT),
             winning=self._expose(self._winning, lambda *_: -1, _INT),
         )
         if heuristic := getattr(game, "heuristic", None):
@@ -93,7 +93,7 @@ class Callbacks(Native):
         return packed.astype(np.float32)
 
     @contextmanager
-    def guarded(self) -> Iterator[None]:  # type: ignore[override]
+    def guarded(self) -> Iterator[None]:
         """An exception cannot pass through compiled code, so a callback keeps it, and it is raised here."""
         interruptible = threading.current_thread() is threading.main_thread()
         interruptible = interruptible and signal.getsignal(signal.SIGINT) is signal.default_int_handler
@@ -140,10 +140,8 @@ class Callbacks(Native):
         origin = "the start" if seen.moves is not None else f"the state {seen.state!r}"
         moves = [*(seen.moves or ()), *moves]
         names = list(map(str, moves))
-        with suppress(Exception):  # naming replays the moves, and the last may be the one that fails
-            start = None if seen.moves is not None else seen.state
-            names[:-1] = move_names(self.game, moves[:-1], start)
-            names = move_names(self.game, moves, start)
+        with suppress(BaseException):  # naming replays the moves, through rules that have just failed
+            names = move_names(self.game, moves, None if seen.moves is not None else seen.state)
         return f"from {origin}, with the moves: {' '.join(names) or '(none)'}"
 
     def _look_up(self, state: State, parent: _Seen | None, moves: Sequence[int] | None) -> _Seen:
@@ -189,20 +187,22 @@ class Callbacks(Native):
                 return action
         return -1
 
-    def _rollout(self, seen: _Seen, _: Any, seed: int) -> int:
+    def _playout(self, seen: _Seen, words: Any, plies: int, seed: int) -> None:
         game, state, trail = self.game, seen.state, self._trail
-        if hasattr(game, "rollout"):
+        if hasattr(game, "rollout") and plies == MAX_PLIES:
             self._rng.seed(seed)
-            return _outcome(game.rollout(state, self._rng))
+            words[OUTCOME] = _outcome(game.rollout(state, self._rng))
+            return
         legal_actions, next_state, returns = game.legal_actions, game.next_state, game.returns
-        for _ in range(MAX_PLIES):
+        for _ in range(plies):
             actions = legal_actions(state)
-            seed = (seed * 48271 + 1) % 2147483647  # seeding a `Random` would cost more than a short rollout
+            seed = (seed * 48271 + 1) % 2147483647  # seeding a `Random` would cost more than a short playout
             trail.append(actions[seed * len(actions) >> 31])
             state = next_state(state, trail[-1])
             if (result := returns(state)) is not None:
-                return _outcome(result)
-        return DRAW
+                words[OUTCOME] = _outcome(result)
+                return
+        words[PLAYER], words[OUTCOME], words[NUMBER] = self._look_up(state, seen, trail).words
 
 
 def _outcome(returns: Sequence[float] | None) -> int:
@@ -217,5 +217,5 @@ def _first_action(_: Any, out: Any) -> int:
     return 1
 
 
-def _end_game(words: Any, _: int) -> None:
+def _end_game(words: Any, *_: int) -> None:
     words[OUTCOME] = DRAW

@@ -39,14 +39,14 @@ def allocating(function: Function) -> Function:
 
 
 @cache
-def c_function(function: Callable[..., Any], signature: Any) -> Any:
-    """Compile a function that can be called through its `address`."""
-    return _cached(lambda **options: numba.cfunc(signature, **options), function, error_model="numpy")
+def c_function(function: Callable[..., Any], signature: Any, uses: tuple[str, ...] = ()) -> Any:
+    """Compile a function that can be called through its `address`. `uses` names modules that it closes over."""
+    return _cached(lambda **options: numba.cfunc(signature, **options), function, *uses, error_model="numpy")
 
 
-def _cached(decorator: Any, function: Callable[..., Any], **options: Any) -> Any:
+def _cached(decorator: Any, function: Callable[..., Any], *uses: str, **options: Any) -> Any:
     try:
-        with _cache_folder(_fingerprint(function.__module__)):
+        with _cache_folder(_fingerprint(function.__module__, *uses)):
             return decorator(cache=True, **options)(function)
     except RuntimeError:  # no folder is writable, so compile anew in each process
         return decorator(**options)(function)
@@ -63,9 +63,9 @@ def _cache_folder(name: str) -> Iterator[None]:
 
 
 @cache
-def _fingerprint(module_name: str) -> str:
-    """A hash of all that a module's compiled code may have copied in: Numba checks its own file alone."""
-    digest, pending, seen = hashlib.sha256(), [module_name], {module_name}
+def _fingerprint(*modules: str) -> str:
+    """A hash of all that the modules' compiled code may have copied in: Numba checks its own file alone."""
+    digest, pending, seen = hashlib.sha256(), list(modules), set(modules)
     while pending:
         module = sys.modules[pending.pop()]
         if (source := Path(getattr(module, "__file__", None) or "")).is_file():

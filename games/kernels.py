@@ -30,6 +30,7 @@ SIGNATURES = {
     "observe": types.void(_WORDS, types.CPointer(types.float32)),
     "heuristic": types.float64(_WORDS),
     "canonical": types.void(_WORDS),
+    "playout": types.void(_WORDS, types.int64, types.int64),
 }
 
 
@@ -56,9 +57,10 @@ class Rules(NamedTuple):
     observe: int = 0
     heuristic: int = 0
     canonical: int = 0
-    # Whole loops that plain-Python rules run on their side, so as to cross over once and not at every ply.
-    rollout: int = 0
+    playout: int = 0
+    """Makes random moves in place, given the most plies and a seed."""
     winning: int = 0
+    """Finds a move that wins at once. Plain-Python rules do this on their side, to cross over only once."""
 
 
 def _caller(signature: Any) -> Any:
@@ -89,7 +91,7 @@ call_play = _caller(SIGNATURES["play"])
 call_observe = _caller(SIGNATURES["observe"])
 call_heuristic = _caller(SIGNATURES["heuristic"])
 call_canonical = _caller(SIGNATURES["canonical"])
-call_rollout = _caller(types.int64(_WORDS, types.int64))
+call_playout = _caller(SIGNATURES["playout"])
 call_winning = _caller(types.int64(_WORDS))
 
 

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from plyground.games.compiled import CompiledGame
 from plyground.games.compiling import compiled
 from plyground.games.errors import UserError
 from plyground.games.kernels import Floats, Rules, Words, call_legal, call_observe, call_play
+from plyground.games.playouts import playout_address
 from plyground.games.protocol import Game, State
 
 Masks = NDArray[np.bool_]
@@ -74,14 +76,15 @@ def native(game: Game) -> Native:
     """A game's rules for one search or one thread."""
     from plyground.games.callbacks import Callbacks
 
-    rules = getattr(game, "rules", None)
-    return Native(game, rules) if isinstance(rules, Rules) else Callbacks(game)
+    if isinstance(game, CompiledGame):
+        return Native(game, game.rules._replace(playout=playout_address(game.kernels, game.action_count)))
+    return Callbacks(game)
 
 
 def observation_shape(game: Game) -> tuple[int, ...]:
     if not hasattr(game, "observation"):
         raise UserError(f"To learn {type(game).__name__}, an agent needs its `observation(state)` method.")
-    return getattr(game, "observation_shape", None) or np.shape(game.observation(game.initial_state()))
+    return tuple(getattr(game, "observation_shape", ()) or np.shape(game.observation(game.initial_state())))
 
 
 @compiled

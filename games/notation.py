@@ -22,10 +22,11 @@ def move_name(game: Game, state: State, action: int) -> str:
 def move_names(game: Game, actions: Iterable[int], state: State = None) -> list[str]:
     """The names of a sequence of moves from `state`, or from the start."""
     state = game.initial_state() if state is None else state
-    names = []
-    for action in actions:
+    names, last = [], None
+    for action in actions:  # the last move is named but not made: it may be one that the rules fail on
+        state = state if last is None else game.next_state(state, last)
         names.append(move_name(game, state, action))
-        state = game.next_state(state, action)
+        last = action
     return names
 
 
@@ -44,22 +45,21 @@ def parse_move(game: Game, state: State, text: str) -> int:
 
 
 def replay(game: Game, moves: str | Iterable[str]) -> tuple[State, list[int]]:
-    """The position after the named moves (a string is split at spaces and commas), and their actions."""
+    """The position after the named moves, and their actions. Spaces or commas part the moves of a string."""
     state, actions = game.initial_state(), list[int]()
-    for text in _split(game, moves) if isinstance(moves, str) else moves:
-        try:
-            actions.append(parse_move(game, state, text))
-        except UserError as error:
-            raise type(error)(f"Move {len(actions) + 1}: {error}") from None
-        state = game.next_state(state, actions[-1])
+    for word in moves.split() if isinstance(moves, str) else moves:
+        for text in [word] if "," not in word or _has_commas(game, state) else filter(None, word.split(",")):
+            try:
+                actions.append(parse_move(game, state, text))
+            except UserError as error:
+                raise type(error)(f"Move {len(actions) + 1}: {error}") from None
+            state = game.next_state(state, actions[-1])
     return state, actions
 
 
-def _split(game: Game, moves: str) -> list[str]:
-    start = game.initial_state()
-    if any("," in move_name(game, start, action) for action in game.legal_actions(start)):
-        return moves.split()
-    return moves.replace(",", " ").split()
+def _has_commas(game: Game, state: State) -> bool:
+    legal = game.legal_actions(state) if game.returns(state) is None else ()
+    return any("," in move_name(game, state, action) for action in legal)
 
 
 def _names_some_action(game: Game, state: State, text: str) -> bool:

@@ -51,10 +51,7 @@ class AlphaGoTrainer:
         }
         rng = np.random.default_rng(resources.seed)
         self.nets = {name: Network(shape, rng).to(resources.device) for name, shape in shapes.items()}
-        self.optimisers = {
-            name: Optimiser(net, muon=name in ("imitation", "value"), decay=0.05)
-            for name, net in self.nets.items()
-        }
+        self.optimisers = {name: Optimiser(net, decay=0.05) for name, net in self.nets.items()}
         self.networks = {name: shape.model_dump() for name, shape in shapes.items()}
         self.expert_moves = Replay(self.rules)
         self.opponent = deepcopy(self.nets["reinforced"]).requires_grad_(False)
@@ -108,7 +105,7 @@ class AlphaGoTrainer:
             self.rules,
             starts,
             lambda states, _: np.array([*map(ask, states)]),
-            out_of_time=lambda: perf_counter() > deadline,
+            cut_off=lambda: perf_counter() > deadline,
         )
         moves = played.actions[:, None] == np.arange(self.game.action_count)
         return Examples.of(

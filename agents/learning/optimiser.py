@@ -11,14 +11,12 @@ MOMENTUM = 0.9
 
 
 class Optimiser:
-    """Adam. With `muon`, the hidden layers' weights follow Muon instead, which needs far fewer samples."""
+    """Adam; but convolution kernels follow Muon, whose extra cost is slight for matrices so small."""
 
-    def __init__(
-        self, network: Network, *, muon: bool = False, decay: float = 0, clip: float | None = 1
-    ) -> None:
+    def __init__(self, network: Network, *, decay: float = 0, clip: float | None = 1) -> None:
         self.network, self.decay, self.clip = network, decay, clip
         self.parameters = list(network.parameters())
-        hidden = [weight for weight in network.trunk.parameters() if muon and weight.ndim > 1]
+        hidden = [weight for weight in network.trunk.parameters() if weight.ndim == 4]
         self.momenta = {weight: torch.zeros_like(weight) for weight in hidden}
         others = [weight for weight in self.parameters if weight not in self.momenta]
         self.adam = torch.optim.AdamW(others, weight_decay=decay, fused=True)

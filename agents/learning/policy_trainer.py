@@ -36,11 +36,12 @@ class PolicyTrainer:
 
     def iterate(self, step: Step) -> Gain:
         torch.set_num_threads(1)  # these batches are too small to share
-        moves, returns, records, wanted = 0, list[float](), [], self.settings.episodes or math.inf
+        moves, returns, records = 0, list[float](), list[dict[str, float]]()
+        wanted = self.settings.episodes or math.inf
         # One update an iteration at first, when each matters; later several, so that the record stays short.
         while len(records) < min(1 + step.iteration // 50, 16) and self.episodes < wanted:
             experience, opening_moves = self._gather(step.rng)
-            records.append(update(self.optimiser, experience, self.settings, self._rate(step)))
+            records.append(update(self.optimiser, experience, *self._schedule(step)))
             self.updates += 1
             self.episodes += len(experience.returns)
             moves += opening_moves + len(experience.actions)
@@ -59,17 +60,18 @@ class PolicyTrainer:
         # Small batches learn the easy things in the fewest games; large ones then see through the noise.
         games = settings.batch or min(16 + self.updates // 4, 256)
         starts, moves = (
-            exploring_starts(self.rules, games, rng, 1)
+            exploring_starts(self.rules, games, rng, 2)
             if settings.exploring_starts
             else (self.rules.starts(games), 0)
         )
         return game_experience(self.rules, starts, rng, policy, plies=settings.max_steps), moves
 
-    def _rate(self, step: Step) -> float:
-        rate = self.settings.learning_rate or (0.5 / self.network.shape.width)
-        if not self.settings.tuned:
-            return rate
-        return rate / math.sqrt(1 + self.updates / 300) * step.cooling
+    def _schedule(self, step: Step) -> tuple[PolicyTraining, float]:
+        """Bold steps and much exploration at first; both fade as the run goes on."""
+        settings = self.settings
+        fade = step.cooling / math.sqrt(1 + self.updates / 300) if settings.tuned else 1
+        rate = settings.learning_rate or 0.5 / self.network.shape.width
+        return settings.model_copy(update={"entropy": settings.entropy * fade}), rate * fade
 
     def logits(self, observations: Floats) -> Floats:
         return self.network.predict(observations)[0]

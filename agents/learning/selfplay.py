@@ -10,7 +10,14 @@ from numpy.typing import NDArray
 
 from plyground.agents.alphazero import AlphaZeroTraining
 from plyground.agents.architecture import Architecture
-from plyground.agents.episodes import accumulate, best_actions, exploring_starts, play_out, softmax
+from plyground.agents.episodes import (
+    accumulate,
+    best_actions,
+    exploring_starts,
+    play_out,
+    sample_actions,
+    softmax,
+)
 from plyground.agents.learning.network import Network
 from plyground.agents.learning.replay import Examples
 from plyground.agents.models import Arrays
@@ -23,8 +30,9 @@ from plyground.games.native import Masks, Native, native
 
 CACHE_MEGABYTES = 32
 FULL_BATCH = 256
-CONSIDERED = 16
-"""The most root moves that Gumbel selection starts with."""
+NOISE = 0.25
+DECIDED, RESIGNING = 0.9, 0.4
+"""Beyond this value, a game is cut off with this chance at each move."""
 
 
 class Job(NamedTuple):
@@ -52,7 +60,6 @@ class Roots(NamedTuple):
     """What a search knows of each [root, action]."""
 
     legal: Masks
-    priors: Floats
     visits: NDArray[np.int32]
     proofs: NDArray[np.int16]
     values: Floats
@@ -73,7 +80,10 @@ def self_play(job: Job) -> Harvest:
     player = SelfPlayer(rules, network, job.settings, job.rng)
     starts, _ = exploring_starts(rules, min(job.games, player.most_games), job.rng, job.settings.earliness)
     episodes = play_out(
-        rules, starts, player.choose, out_of_time=lambda: perf_counter() > started + job.seconds
+        rules,
+        starts,
+        player.choose,
+        cut_off=lambda: player.resigned | (perf_counter() > started + job.seconds),
     )
 
     masks, policies, best, played, proven = map(np.concatenate, zip(*player.notes, strict=True))
@@ -101,78 +111,37 @@ class SelfPlayer:
         self.settings, self.rng = settings, rng
         self.notes: list[tuple[Any, ...]] = []
         self.simulations = 0
+        self.resigned = np.zeros(0, np.bool_)
 
     def choose(self, states: Words, _: Words) -> Words:
         # Each move has a fresh tree, and so fresh noise. The cache gives back what the last tree evaluated.
-        self.search.plant(states)
-        explore = self._gumbel if self.settings.root == "gumbel" else self._dirichlet
-        roots, policies, actions = explore(self._roots())
-        nodes, rows = self.search.tree.nodes[: len(states)], np.arange(len(states))
-        proven = nodes["proof"] != UNPROVEN
-        favourites = best_actions(
-            policies if self.settings.root == "gumbel" else roots.visits, roots.playable
-        )
-        best = np.where(proven, np.sign(nodes["proof"]), roots.values[rows, favourites])
-        self.notes.append((roots.legal, policies, best, roots.values[rows, actions], proven))
+        search, simulations = self.search, self.settings.simulations
+        search.plant(states)
+        self._add_noise()
+        # As games end, those left hand over several leaves each, so that the network's batches stay large.
+        search.run(simulations, min(max(1, FULL_BATCH // len(states)), simulations // 4 + 1))
+
+        roots, nodes, rows = self._roots(), search.tree.nodes[: len(states)], np.arange(len(states))
+        counts, playable, proven = np.log(roots.visits + 1e-3), roots.playable, nodes["proof"] != UNPROVEN
+        actions = sample_actions(counts / self.settings.temperature, playable, self.rng)
+        best = np.where(proven, np.sign(nodes["proof"]), roots.values[rows, best_actions(counts, playable)])
+        self.notes.append((roots.legal, softmax(counts, playable), best, roots.values[rows, actions], proven))
+        # Little is learnt once a game is decided. Some go on all the same, in case the network is wrong.
+        self.resigned = (np.abs(best) > DECIDED) & (self.rng.random(len(best)) < RESIGNING)
         self.simulations += int(nodes["visits"].sum()) - len(states)
         return actions
 
-    def _dirichlet(self, before: Roots) -> tuple[Roots, Floats, Words]:
-        """AlphaZero's own way: noise in the root's priors, and the visit counts as the target."""
-        choices = before.legal.sum(axis=1, keepdims=True)
-        noise = self.rng.gamma(np.minimum(1, 10 / choices), size=before.legal.shape) * before.legal
-        self._steer(0.75 * before.priors + 0.25 * noise / noise.sum(axis=1, keepdims=True))
-        self._run(self.settings.simulations)
-        roots = self._roots()
-        counts = np.log(roots.visits + 1e-3)
-        actions = best_actions(
-            counts + self.settings.temperature * self.rng.gumbel(size=counts.shape), roots.playable
-        )
-        if self.settings.root == "hybrid":
-            return (
-                roots,
-                softmax(
-                    np.log(before.priors + 1e-8) + self.settings.sharpness * roots.values, roots.playable
-                ),
-                actions,
-            )
-        return roots, softmax(counts, roots.playable), actions
-
-    def _gumbel(self, before: Roots) -> tuple[Roots, Floats, Words]:
-        """Danihelka et al., 2022: sample moves from the prior, then drop the worse half, round by round."""
-        logits = np.log(before.priors + 1e-8)
-        noise, roots, alive = (
-            self.settings.temperature * self.rng.gumbel(size=logits.shape),
-            before,
-            before.legal,
-        )
-        considered = min(CONSIDERED, self.settings.simulations // 2, int(before.legal.sum(axis=1).max()))
-        rounds = max(1, math.ceil(math.log2(max(considered, 1))))
-        for round_number in range(rounds):
-            scores = logits + noise + self.settings.sharpness * roots.values + 1e3 * alive
-            ranks = np.where(roots.playable, -scores, np.inf).argsort(axis=1).argsort(axis=1)
-            alive = roots.playable & (ranks < max(2, math.ceil(considered / 2**round_number)))
-            self._steer(alive * 1e4)  # so large that the search visits them in turn
-            self._run(max(1, self.settings.simulations // rounds))
-            roots = self._roots()
-        improved = logits + self.settings.sharpness * roots.values
-        return (
-            roots,
-            softmax(improved, roots.playable),
-            best_actions(improved + noise + 1e3 * alive, roots.playable),
-        )
-
-    def _run(self, simulations: int) -> None:
-        # As games end, those left hand over several leaves each, so that the network's batches stay large.
-        self.search.run(simulations, min(max(1, FULL_BATCH // self.search.roots), simulations // 4 + 1))
+    def _add_noise(self) -> None:
+        """Mix Dirichlet noise into each root's priors, so that the search also tries what the network scorns."""
+        roots, _ = self._cells()
+        noise = self.rng.gamma(np.minimum(1, 10 / np.bincount(roots))[roots]) + 1e-12
+        noise /= np.bincount(roots, noise)[roots]
+        self.search.steer((1 - NOISE) * self.search.root_edges()["prior"] + NOISE * noise)
 
     def _cells(self) -> tuple[Words, Words]:
         """The [root, action] of each root edge."""
         counts = self.search.tree.nodes["count"][: self.search.roots]
         return np.repeat(np.arange(len(counts)), counts), self.search.root_edges()["action"]
-
-    def _steer(self, priors: np.ndarray) -> None:
-        self.search.root_edges()["prior"] = priors[self._cells()]
 
     def _roots(self) -> Roots:
         edges, cells = self.search.root_edges(), self._cells()
@@ -186,6 +155,4 @@ class SelfPlayer:
         means = np.where(edges["visits"] > 0, edges["mean"], edges["mean"] - self.search.plan.untried)
         values = np.where(edges["proof"] == UNPROVEN, means, np.sign(edges["proof"])).astype(np.float32)
         legal = table(np.ones(len(edges), np.bool_))
-        return Roots(
-            legal, table(edges["prior"]), table(edges["visits"]), table(edges["proof"]), table(values)
-        )
+        return Roots(legal, table(edges["visits"]), table(edges["proof"]), table(values))

@@ -21,6 +21,7 @@ from plyground.games.kernels import Floats
 from plyground.games.native import native
 
 FEWEST_GAMES, MOST_GAMES = 16, 4096
+VALUE_WEIGHT, WEIGHT_DECAY, AVERAGED_STEPS = 2.0, 0.05, 100
 
 
 class AlphaZeroTrainer:
@@ -30,7 +31,7 @@ class AlphaZeroTrainer:
         self.network = Network(shape, np.random.default_rng(resources.seed)).to(resources.device)
         self.average = deepcopy(self.network).requires_grad_(False)
         """A running average of the weights. It is steadier than they are, so it is the one that plays."""
-        self.optimiser = Optimiser(self.network, muon=settings.muon, decay=settings.decay)
+        self.optimiser = Optimiser(self.network, decay=WEIGHT_DECAY)
         self.replay = Replay(native(game))
         self.networks = {"network": shape.model_dump()}
         self.precision = (
@@ -61,7 +62,7 @@ class AlphaZeroTrainer:
         return Gain(
             sum(job.games for job in jobs),
             self.fresh,
-            losses | {"simulations_per_second": rate, "steps": self.steps},
+            losses | {"simulations_per_second": rate},
         )
 
     def _jobs(self, step: Step) -> list[Job]:
@@ -89,7 +90,7 @@ class AlphaZeroTrainer:
         settings, losses = self.settings, []
         torch.set_num_threads(self.learners)
         # Early games are soon outdated, so the window starts small and grows more slowly than the run.
-        window = int(settings.window * 20_000**0.25 * self.replay.seen**0.75)
+        window = int(20_000**0.25 * self.replay.seen**0.75)
         rate = settings.learning_rate * step.cooling
         size = min(settings.batch, max(64, self.replay.seen // 16))
         for _ in range(math.ceil(self.fresh * settings.reuse * (3 if enough else 1) / size)):
@@ -97,10 +98,8 @@ class AlphaZeroTrainer:
                 self.network, self.replay.sample(size, step.rng, window)
             )
             self.steps += 1
-            self.optimiser.descend(
-                policy_loss + settings.value_weight * value_loss, rate * min(1, self.steps / 20)
-            )
-            share = max(settings.average, 8 / (8 + self.steps))
+            self.optimiser.descend(policy_loss + VALUE_WEIGHT * value_loss, rate * min(1, self.steps / 20))
+            share = max(1 / AVERAGED_STEPS, 8 / (8 + self.steps))
             for slow, fast in zip(self.average.parameters(), self.network.parameters(), strict=True):
                 slow.lerp_(fast.detach(), share)
             losses.append((policy_loss.item(), value_loss.item()))

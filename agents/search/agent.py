@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -74,7 +75,13 @@ class SearchAgent:
         search.move_to(search.native.encode(state, turn.moves))
         inherited = self._visits(0)
         while not self._proven(0) and not search.native.full and (size := budget.next_slice()):
-            search.run(min(size, search.capacity // 4), self._batch_size())
+            if not search.room():
+                search.prune()
+            if isinstance(search.evaluator, Rollouts):
+                search.run(min(size, search.room()))
+            else:  # one batch at a time, whatever the slice, so that the clock has no say in which leaves go together
+                leaves = self._batch_size()
+                search.run(int(min(4 * leaves, budget.left, search.room())), leaves, batches_at_most=1)
             budget.spent = self._visits(0) - inherited
             if turn.report and budget.report_due():
                 turn.report(verdict(search.tree, 0, budget.spent))
@@ -105,8 +112,9 @@ class SearchAgent:
 
     def _begin(self, turn: Turn) -> None:
         self.search.seed = turn.rng.getrandbits(62)
-        if hasattr(self.search.evaluator, "rng"):
-            self.search.evaluator.rng = np.random.default_rng(self.search.seed)
+        evaluator: Any = self.search.evaluator
+        if hasattr(evaluator, "rng"):
+            evaluator.rng = np.random.default_rng(self.search.seed)
         if self.search.native.make_room():
             self.search.forget()
 

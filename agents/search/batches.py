@@ -40,6 +40,7 @@ def mark_waiting(tree: Tree, leaf: int, change: int) -> None:
         tree.edges[node.via].waiting += change
         node = tree.nodes[node.parent]
         node.waiting += change
+        node.choice = NONE
 
 
 @helper
@@ -55,7 +56,7 @@ def settle(tree: Tree, plan: Plan, leaf: int, logits: Floats, value: float) -> N
     for index in range(len(edges)):
         edges[index].prior /= total
         edges[index].mean = plan.untried + plan.trust * value
-    back_up(tree, leaf, value)
+    back_up(tree, plan, leaf, value)
 
 
 @compiled

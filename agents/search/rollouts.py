@@ -9,14 +9,11 @@ from plyground.games.kernels import (
     PLAYER,
     Rules,
     call_heuristic,
-    call_legal,
-    call_play,
-    call_rollout,
+    call_playout,
     copy_state,
     mix,
     worth,
 )
-from plyground.games.protocol import MAX_PLIES
 
 
 @helper
@@ -24,14 +21,9 @@ def rollout(tree: Tree, rules: Rules, leaf: int, plies: int, seed: int) -> float
     """The result of random play for the leaf's mover; if it is cut off, the heuristic's guess or else 0."""
     state, mover = tree.scratch, tree.states[leaf, PLAYER]
     copy_state(tree.states[leaf], state)
-    if rules.rollout and plies == MAX_PLIES:
-        return worth(call_rollout(rules.rollout, (state, seed)), mover)
-    for _ in range(plies):
-        count = call_legal(rules.legal, (state, tree.actions))
-        seed = seed * 6364136223846793005 + 1442695040888963407  # Knuth's generator; its top bits are good
-        call_play(rules.play, (state, tree.actions[(seed >> 32 & 0xFFFFFFFF) * count >> 32]))
-        if state[OUTCOME] != ONGOING:
-            return worth(state[OUTCOME], mover)
+    call_playout(rules.playout, (state, plies, seed))
+    if state[OUTCOME] != ONGOING:
+        return worth(state[OUTCOME], mover)
     guess: float = call_heuristic(rules.heuristic, (state,)) if rules.heuristic else 0.0
     return guess if state[PLAYER] == mover else -guess
 
@@ -47,4 +39,4 @@ def simulate(tree: Tree, rules: Rules, plan: Plan, root: int, count: int, plies:
             back_up_settled(tree, plan, leaf)
         else:
             # Each simulation has its own seed, so the result does not depend on how the work is sliced.
-            back_up(tree, leaf, rollout(tree, rules, leaf, plies, mix(seed + tree.nodes[root].visits)))
+            back_up(tree, plan, leaf, rollout(tree, rules, leaf, plies, mix(seed + tree.nodes[root].visits)))

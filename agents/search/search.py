@@ -1,5 +1,6 @@
 """The search from Python: plant roots, run simulations, read the result. Only the evaluator varies."""
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
@@ -9,7 +10,6 @@ from numpy.typing import NDArray
 from plyground.agents.search import batches, rollouts
 from plyground.agents.search.steps import Plan, plant
 from plyground.agents.search.tree import (
-    NODES,
     NONE,
     empty_tree,
     find_state,
@@ -64,9 +64,12 @@ class Search:
         else:
             keep_subtree(self.tree, node, 0)
 
-    def run(self, simulations: int, leaves_each: int = 1) -> None:
+    def run(self, simulations: int, leaves_each: int = 1, batches_at_most: float = math.inf) -> None:
         """Add simulations to every root whose result is open, evaluating `leaves_each` of each at a time."""
-        self._make_room(simulations * self.roots)
+        if simulations * self.roots > self.room():
+            raise ValueError(
+                f"{simulations:,} more simulations for {self.roots:,} roots do not fit the tree."
+            )
         roots, self.roots = self.roots, 0  # a tree that an error cuts short is not searched again
         tree, rules, plan = self.tree, self.native.rules, self.plan
         if isinstance(self.evaluator, Rollouts):
@@ -76,18 +79,36 @@ class Search:
         else:
             goals = tree.nodes["visits"][:roots].astype(np.int64) + simulations
             leaves = np.empty(roots * leaves_each, np.int64)
-            while True:
+            while batches_at_most:
                 with self.native.guarded():
                     count = batches.gather(tree, rules, plan, self.cache, goals, leaves)
                 if not count:
                     break
                 self._evaluate(self.evaluator, leaves[:count])
+                batches_at_most -= 1
         self.roots = roots
 
+    def room(self) -> int:
+        """How many more nodes are sure to fit."""
+        nodes, edges = self.tree.used.tolist()
+        return min(len(self.tree.nodes) - nodes, (len(self.tree.edges) - edges) // len(self.tree.actions))  # type: ignore[no-any-return]
+
+    def prune(self) -> None:
+        """Drop a single tree's least visited nodes, so that memory is bounded however long the search."""
+        least_visits = 2
+        while self.room() < self.capacity // 2 and least_visits < 2**31:
+            keep_subtree(self.tree, 0, least_visits)
+            least_visits *= 2
+
     def root_edges(self) -> NDArray[Any]:
-        """The edges of all the roots, in order. Writing to their priors steers the search."""
+        """The edges of all the roots, in order."""
         last = self.tree.nodes[self.roots - 1]
         return self.tree.edges[: last["first"] + last["count"]]
+
+    def steer(self, priors: NDArray[Any]) -> None:
+        """Replace the priors of `root_edges`."""
+        self.root_edges()["prior"] = priors
+        self.tree.nodes["choice"][: self.roots] = NONE
 
     def _evaluate(self, evaluator: Evaluator, leaves: Words) -> None:
         logits, values = (np.ascontiguousarray(part, "f4") for part in evaluator(self.tree.states[leaves]))
@@ -97,16 +118,3 @@ class Search:
                 f"For {len(leaves)} states, the evaluator gave {logits.shape} and {values.shape}."
             )
         batches.deliver(self.tree, self.plan, self.cache, leaves, logits, values)
-
-    def _make_room(self, nodes: int) -> None:
-        """Prune a full tree of its least visited nodes, so that memory is bounded however long the search."""
-        if nodes > self.capacity - self.roots or (self.roots > 1 and nodes > self._room()):
-            raise ValueError(f"{nodes:,} simulations at once do not fit a tree of {self.capacity:,} nodes.")
-        if nodes > self._room():
-            least_visits = 2
-            while self._room() < max(nodes, self.capacity // 2):
-                keep_subtree(self.tree, 0, least_visits)
-                least_visits *= 2
-
-    def _room(self) -> int:
-        return self.capacity - int(self.tree.used[NODES])

@@ -66,7 +66,9 @@ def select(tree: Tree, plan: Plan, node: int) -> int:
 def descend(tree: Tree, rules: Rules, plan: Plan, node: int) -> int:
     """Follow the best edges down to a new node, or to one that is settled or awaits its evaluation."""
     while True:
-        via = select(tree, plan, node)
+        via = tree.nodes[node].choice
+        if via == NONE:
+            via = select(tree, plan, node)
         child: int = tree.edges[via].child
         if child == NONE:
             state = tree.states[tree.used[NODES]]
@@ -86,6 +88,7 @@ def add_node(tree: Tree, rules: Rules, plan: Plan, parent: int, via: int) -> int
     node, state, first = tree.nodes[index], tree.states[index], tree.used[EDGES]
     node.parent, node.via, node.first, node.side = parent, via, first, 1 - 2 * state[PLAYER]
     node.count = node.visits = node.waiting = 0
+    node.choice = NONE
     tree.used[NODES] += 1
     if state[OUTCOME] != ONGOING:
         node.proof = WIN * worth(state[OUTCOME], state[PLAYER])
@@ -103,30 +106,34 @@ def add_node(tree: Tree, rules: Rules, plan: Plan, parent: int, via: int) -> int
 
 
 @helper
-def back_up(tree: Tree, leaf: int, value: float) -> None:
+def back_up(tree: Tree, plan: Plan, leaf: int, value: float) -> None:
     """Add a leaf's value, given for its own mover, to each edge on the way to the root."""
     node = tree.nodes[leaf]
     for_first_seat = np.float32(value) * node.side
     node.visits += 1
     while node.parent != NONE:
-        edge, node = tree.edges[np.uint64(node.via)], tree.nodes[np.uint64(node.parent)]
+        above = np.uint64(node.parent)
+        edge, node = tree.edges[np.uint64(node.via)], tree.nodes[above]
         node.visits += 1
         edge.visits += 1
         if edge.proof == UNPROVEN:
             edge.mean += (for_first_seat * node.side - edge.mean) / np.float32(edge.visits)
+        # On the way down each choice must wait for the last. Here the processor can overlap them.
+        node.choice = select(tree, plan, above)
 
 
 @helper
 def back_up_settled(tree: Tree, plan: Plan, leaf: int) -> None:
     """Back up a leaf whose result is known, and with it all that this proves."""
     node = tree.nodes[leaf]
-    back_up(tree, leaf, np.sign(node.proof))
+    back_up(tree, plan, leaf, np.sign(node.proof))
     while plan.proofs and node.parent != NONE and node.proof != UNPROVEN:
         edge, parent = tree.edges[node.via], tree.nodes[node.parent]
         if edge.proof != UNPROVEN:
             break
         edge.proof = one_ply_earlier(node.proof if node.side == parent.side else -node.proof)
         edge.mean = LOST if edge.proof < 0 else np.sign(edge.proof)
+        parent.choice = NONE
         best, all_proven = UNPROVEN, True
         for index in range(parent.first, parent.first + parent.count):
             best = max(best, tree.edges[index].proof)

@@ -18,6 +18,7 @@ NODE = np.dtype(
         ("via", "i4"),  # the parent's edge that leads here
         ("first", "i4"),  # this node's edges are `count` in a row from `first`
         ("count", "i4"),
+        ("choice", "i4"),  # the edge that `select` would pick now, or NONE if that is not known
         ("visits", "i4"),
         ("waiting", "i2"),  # simulations through here whose leaf awaits its evaluation
         ("proof", "i2"),  # for this node's mover
@@ -63,10 +64,11 @@ def node_bytes(width: int, action_count: int) -> int:
 
 def empty_tree(capacity: int, width: int, action_count: int) -> Tree:
     """Room for `capacity` nodes. Memory is only taken as they are added."""
+    nodes = max(capacity, 2**18)  # where few of a game's many actions are legal at once, far more fit
     return Tree(
-        nodes=np.empty(capacity, NODE),
+        nodes=np.empty(nodes, NODE),
         edges=np.empty(capacity * action_count, EDGE),
-        states=np.empty((capacity, width), np.int64),
+        states=np.empty((nodes, width), np.int64),
         used=np.zeros(2, np.int64),
         actions=np.empty(action_count, np.int64),
         scratch=np.empty(width, np.int64),
@@ -107,10 +109,11 @@ def keep_subtree(tree: Tree, root: int, least_visits: int) -> None:
         for offset in range(node.count):
             edges[kept_edges + offset] = edges[node.first + offset]
             edge = edges[kept_edges + offset]
-            if edge.child != NONE and (edge.visits >= least_visits or edge.proof >= 0):
+            is_open_draw = edge.proof == 0 and node.proof == UNPROVEN  # the search will come back to it
+            if edge.child != NONE and (edge.visits >= least_visits or is_open_draw):
                 nodes[edge.child].parent, nodes[edge.child].via = -3 - kept, kept_edges + offset
             edge.child = NONE
-        node.first = kept_edges
+        node.first, node.choice = kept_edges, NONE
         kept_edges += node.count
         kept += 1
     tree.used[NODES], tree.used[EDGES] = kept, kept_edges
