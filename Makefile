@@ -3,7 +3,7 @@ PYTHON ?= python3
 TORCH ?=
 BIN := .venv/bin
 
-.PHONY: play test lint
+.PHONY: play test lint models
 
 play: .venv/installed
 	@$(BIN)/plyground
@@ -28,3 +28,19 @@ $(BIN)/pip:
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install -q -c constraints.txt -e ".[dev]"
 	@touch $@ .venv/installed
+
+# Each shipped model, as GAME/AGENT. Small games train until they are solved; the rest for the minutes given here.
+LEARNERS := reinforce actor-critic alphago alphazero
+MODELS := $(foreach game,coin tic-tac-toe connect-four,$(LEARNERS:%=$(game)/%)) othello/alphazero kalah/alphazero
+model/tic-tac-toe/reinforce model/tic-tac-toe/actor-critic model/tic-tac-toe/alphago: MINUTES = 1
+model/connect-four/reinforce model/connect-four/actor-critic model/kalah/alphazero: MINUTES = 2
+model/connect-four/alphago model/othello/alphazero: MINUTES = 4
+model/connect-four/alphazero: MINUTES = 30
+
+models: $(MODELS:%=model/%)
+
+model/%: | .venv/installed
+	rm -rf runs/shipped/$*
+	$(BIN)/plyground train $(*D) $(*F)$(SETTINGS) --out runs/shipped/$* $(if $(MINUTES),--minutes $(MINUTES))
+	mkdir -p agents/shipped/$*
+	cp $(addprefix runs/shipped/$*/,model.safetensors model.json metrics.jsonl) agents/shipped/$*

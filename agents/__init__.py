@@ -3,14 +3,4 @@
 from plyground.agents.protocol import Agent, Candidate, Clock, Decision, Turn, decide
 from plyground.agents.registry import AGENTS, agent_identity, load_agent
 
-__all__ = [
-    "AGENTS",
-    "Agent",
-    "Candidate",
-    "Clock",
-    "Decision",
-    "Turn",
-    "agent_identity",
-    "decide",
-    "load_agent",
-]
+__all__ = ["AGENTS", "Agent", "Candidate", "Clock", "Decision", "Turn", "agent_identity", "decide", "load_agent"]

@@ -41,9 +41,7 @@ FRAME = np.dtype(
     align=True,
 )
 
-ENTRY = np.dtype(
-    [("key", "i8"), ("score", "i2"), ("depth", "i2"), ("action", "u2"), ("lower", "?")], align=True
-)
+ENTRY = np.dtype([("key", "i8"), ("score", "i2"), ("depth", "i2"), ("action", "u2"), ("lower", "?")], align=True)
 NO_HORIZON = 32767
 """The depth of an entry that rests on no guess."""
 
@@ -152,12 +150,7 @@ def rank_moves(stack: Stack, rules: Rules, ply: int, favourite: int) -> None:
 @helper
 def try_next_move(stack: Stack, rules: Rules, ply: int) -> None:
     """Set up the frame above with the most promising move that is left."""
-    frame, child, actions, promise = (
-        stack.frames[ply],
-        stack.frames[ply + 1],
-        stack.actions[ply],
-        stack.promise[ply],
-    )
+    frame, child, actions, promise = (stack.frames[ply], stack.frames[ply + 1], stack.actions[ply], stack.promise[ply])
     frame.left -= 1
     best = frame.left
     for index in range(frame.left):

@@ -71,9 +71,7 @@ class AlphaZero(SearchAgent):
         from plyground.agents.learning.network import load_network
 
         rules, network = native(game), load_network(self.model, "network", game).predict
-        evaluator = NetworkEvaluator(
-            rules, policy=network, value=network, rollout=network, depth=settings.depth or 0
-        )
+        evaluator = NetworkEvaluator(rules, policy=network, value=network, rollout=network, depth=settings.depth or 0)
         super().__init__(rules, settings, evaluator)
 
     @staticmethod

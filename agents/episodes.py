@@ -46,7 +46,7 @@ class Episodes(NamedTuple):
 def _worth_to(seats: Words, finals: Words) -> Floats:
     outcomes = finals[:, OUTCOME]
     decided = (outcomes != ONGOING) & (outcomes != DRAW)
-    return (decided * np.where(outcomes == seats, 1, -1)).astype(np.float32)
+    return np.asarray(decided * np.where(outcomes == seats, 1, -1), np.float32)
 
 
 def play_out(
@@ -82,19 +82,17 @@ def sample_actions(logits: Floats, masks: Masks | np.bool_, rng: np.random.Gener
 
 
 def best_actions(logits: np.ndarray, masks: Masks | np.bool_) -> Words:
-    return np.where(masks, np.fmax(logits, -1e30), -np.inf).argmax(axis=1)
+    return np.where(masks, np.fmax(logits, -1e30), -np.inf).argmax(axis=1)  # type: ignore[no-any-return]
 
 
 def softmax(logits: np.ndarray, masks: Masks) -> Floats:
     """Probabilities over the legal actions alone."""
     logits = np.where(masks, logits, -np.inf)
     weights = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)  # type: ignore[no-any-return]
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
 
 
-def exploring_starts(
-    rules: Native, count: int, rng: np.random.Generator, earliness: float
-) -> tuple[Words, int]:
+def exploring_starts(rules: Native, count: int, rng: np.random.Generator, earliness: float) -> tuple[Words, int]:
     """A position from each of `count` random games, and how many moves led to them in all.
 
     Play from the start alone would never meet what lies off its own lines. At `earliness` 1 each position of a

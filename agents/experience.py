@@ -32,9 +32,7 @@ class Experience(NamedTuple):
 
     def advantages(self, values: Floats, discount: float, gae: float) -> Floats:
         """How much better each step turned out than the critic expected. With `gae` 1 and no critic: returns."""
-        surprises = (
-            self.rewards + discount * self.carries * values[self.followers] - values[: len(self.actions)]
-        )
+        surprises = self.rewards + discount * self.carries * values[self.followers] - values[: len(self.actions)]
         return accumulate(surprises, discount * gae * self.carries, self.followers)
 
 
@@ -98,7 +96,7 @@ class Environments:
         places = np.empty(len(live) + self.count, np.int64)
         places[order] = np.arange(len(order))
         return Experience(
-            observations=np.concatenate([observations, self.observations])[order],  # type: ignore[arg-type]
+            observations=np.concatenate([observations, self.observations])[order],
             masks=np.ones((len(rows), self.task.action_count), np.bool_),
             actions=actions[rows],
             rewards=rewards[rows].astype(np.float32),

@@ -21,6 +21,4 @@ class Mcts(SearchAgent):
 
     def __init__(self, game: Game, settings: Settings | None = None) -> None:
         settings = settings or self.Settings()
-        super().__init__(
-            native(game), settings, Rollouts(MAX_PLIES if settings.depth is None else settings.depth)
-        )
+        super().__init__(native(game), settings, Rollouts(MAX_PLIES if settings.depth is None else settings.depth))

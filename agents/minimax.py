@@ -2,10 +2,9 @@
 
 from pydantic import Field
 
-from plyground.games import specs
 from plyground.agents.protocol import Decision, Turn
 from plyground.agents.solving import Solver
-from plyground.games import Game, State
+from plyground.games import Game, State, specs
 from plyground.games.protocol import MAX_PLIES
 
 DEFAULT_NODES = 20_000

@@ -2,10 +2,9 @@
 
 from pydantic import Field
 
-from plyground.games import specs
 from plyground.agents.protocol import Decision, Turn
 from plyground.agents.solving import DEFAULT_NODES, Solver
-from plyground.games import Game, State, UserError, game_key
+from plyground.games import Game, State, UserError, game_key, specs
 
 
 class Unsolved(UserError):

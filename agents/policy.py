@@ -94,9 +94,7 @@ class PolicyAgent:
 
     def choose_many(self, states: Sequence[State], turn: Turn) -> list[Decision]:
         self.rules.make_room()
-        decisions = first_impressions(
-            self.rules, lambda words: self.network.predict(self.rules.observe(words)), states
-        )
+        decisions = first_impressions(self.rules, lambda words: self.network.predict(self.rules.observe(words)), states)
         return [self._finish(decision, turn) for decision in decisions]
 
     def _finish(self, decision: Decision, turn: Turn) -> Decision:

@@ -37,9 +37,7 @@ def agent_plugin(name: str) -> Any:
         found = [module.choose]
     if len(found) != 1:
         names = ", ".join(plugin.__name__ for plugin in found) or "none"
-        raise UserError(
-            f"{name} must define one class with `choose`, or a `choose` function; found: {names}."
-        )
+        raise UserError(f"{name} must define one class with `choose`, or a `choose` function; found: {names}.")
     return found[0]
 
 
@@ -53,9 +51,7 @@ def agent_identity(spec: str | Spec, agent: Agent) -> str:
     spec = Spec.parse(spec).without("label")
     model = getattr(type(agent), "Settings", Settings)
     # A model counts by its hash, which is the version, and not by where it lies.
-    settings = spec.validate(model).model_dump(
-        mode="json", exclude={"model"} if hasattr(agent, "model") else None
-    )
+    settings = spec.validate(model).model_dump(mode="json", exclude={"model"} if hasattr(agent, "model") else None)
     name = AGENTS.name_of(type(agent)) or Path(spec.name).name
     return json.dumps([name, settings, getattr(agent, "version", None)], sort_keys=True)
 

@@ -41,9 +41,7 @@ class RunFolder:
     def begin(self, wanted: Metadata, trainer: Trainer) -> Metadata:
         """Resume the run that is here, if it is the one wanted. Returns how far it had come."""
         if not (self.path / STATE_FILE).exists():
-            if taken := [
-                name for name in (MODEL_FILE, "model.json", METRICS_FILE) if (self.path / name).exists()
-            ]:
+            if taken := [name for name in (MODEL_FILE, "model.json", METRICS_FILE) if (self.path / name).exists()]:
                 raise UserError(f"{self.path} holds {taken[0]}, but no run to resume. Choose another --out.")
             self._save_state(wanted, trainer)  # from now on, the folder is this run's
             return wanted
@@ -72,9 +70,7 @@ class RunFolder:
     def keep_checkpoint(self, metadata: Metadata, trainer: Trainer) -> None:
         """Keep the model as it is now, to be rated later. The most crowded old one makes room."""
         (self.path / CHECKPOINTS).mkdir(exist_ok=True)
-        save_model(
-            self.path / CHECKPOINTS / f"{metadata.iterations}.safetensors", _finite_model(metadata, trainer)
-        )
+        save_model(self.path / CHECKPOINTS / f"{metadata.iterations}.safetensors", _finite_model(metadata, trainer))
         kept = checkpoints(self.path)
         if len(kept) > MOST_CHECKPOINTS:
             numbers = np.array([int(path.stem) for path in kept])

@@ -26,9 +26,7 @@ class Finding(NamedTuple):
     """...and how soon, so that a deeper search would change nothing."""
 
     def decision(self, nodes: int) -> Decision:
-        return Decision(
-            self.action, as_value(self.score), simulations=nodes, line=[self.action], exact=self.exact
-        )
+        return Decision(self.action, as_value(self.score), simulations=nodes, line=[self.action], exact=self.exact)
 
 
 class _OutOfBudget(Exception):

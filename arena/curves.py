@@ -51,7 +51,8 @@ class Run(NamedTuple):
             return None
         ends = np.unique(np.linspace(1, len(returns), 2000).astype(int))
         windows = [returns[max(0, end - WINDOW) : end] for end in ends]
-        x = np.interp(ends, *([0, *(row[key] for row in self.rows)] for key in ("episodes", axis)))
+        episodes, places = ([0, *(row[key] for row in self.rows)] for key in ("episodes", axis))
+        x = np.interp(ends, episodes, places)
         return Curve(
             x, np.array([each.mean() for each in windows]), np.array([each.std() for each in windows])
         )

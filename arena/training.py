@@ -1,6 +1,5 @@
 """`train`: run any learner's trainer to a budget, measuring and saving as it goes."""
 
-import os
 import shlex
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -12,12 +11,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plyground.agents import AGENTS
 from plyground.agents.models import Metadata
 from plyground.agents.registry import agent_name, agent_plugin
 from plyground.agents.runs import RunFolder
 from plyground.agents.trainer import HasPolicy, Resources, Staged, Step, Trainer
 from plyground.arena.judges import ControlJudge, GameJudge, Judge, Verdict
+from plyground.arena.levels import learners
+from plyground.arena.processes import usable_cores
 from plyground.arena.workers import Workers
 from plyground.games import Game, Spec, UserError
 from plyground.games.native import native
@@ -86,13 +86,11 @@ def train(
     learner = _learner(spec.name, task)
     training = spec.validate(learner.Training)
     training = training.for_task(task) if hasattr(training, "for_task") else training
-    workers = workers or _cores()
+    workers = workers or usable_cores()
     with _actors(task, workers) as executor, _disk_errors(out):
         from plyground.agents.learning.devices import resolve_device
 
-        trainer: Trainer = learner.trainer(
-            task, training, Resources(seed, resolve_device(device), workers, executor)
-        )
+        trainer: Trainer = learner.trainer(task, training, Resources(seed, resolve_device(device), workers, executor))
         judge = _judge(task, trainer, seed)
         is_staged = isinstance(trainer, Staged)
         default = SMALL_STAGED_MINUTES if is_staged and judge and judge.can_tell else DEFAULT_MINUTES
@@ -142,9 +140,7 @@ class _Run:
         metrics = {name: float(f"{value:.5g}") for name, value in {**gain.metrics, **verdict.metrics}.items()}
         self.latest |= metrics
         fraction = round(min(1.0, limit.fraction(done)), 4)
-        progress = Progress(
-            done.iterations, done.episodes, done.moves, done.seconds, fraction, gain.stage, metrics
-        )
+        progress = Progress(done.iterations, done.episodes, done.moves, done.seconds, fraction, gain.stage, metrics)
         self.folder.record(_flat(progress) | ({"returns": list(gain.returns)} if gain.returns else {}))
         if done.seconds > self.saved_at + SAVE_SECONDS:
             self.folder.save(done, self.trainer)
@@ -161,9 +157,7 @@ class _Run:
         self.folder.save(done, self.trainer)
         self.folder.keep_checkpoint(done, self.trainer)
         path = self.folder.path
-        return TrainingResult(
-            path, done.episodes, done.seconds, done.solved, done.moves, done.iterations, self.latest
-        )
+        return TrainingResult(path, done.episodes, done.seconds, done.solved, done.moves, done.iterations, self.latest)
 
 
 def _flat(progress: Progress) -> dict[str, Any]:
@@ -175,8 +169,7 @@ def _flat(progress: Progress) -> dict[str, Any]:
 def _learner(name: str, task: Task) -> Any:
     plugin = agent_plugin(name)
     if not hasattr(plugin, "trainer"):
-        learners = [each for each in AGENTS.names() if AGENTS.listing(each).training]
-        raise UserError(f"{name} does not learn. These do: {', '.join(learners)}.")
+        raise UserError(f"{name} does not learn. These do: {', '.join(learners())}.")
     if not isinstance(task, Game) and not hasattr(plugin.Training, "for_task"):
         raise UserError(f"{name} searches, so it needs a game. Try actor-critic or reinforce on {task.key}.")
     return plugin
@@ -186,10 +179,6 @@ def _judge(task: Task, trainer: Trainer, seed: int) -> Judge | None:
     if not isinstance(trainer, HasPolicy):
         return None
     return GameJudge(task) if isinstance(task, Game) else ControlJudge(task, seed)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager
@@ -210,6 +199,4 @@ def _disk_errors(out: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise UserError(
-            f"Cannot write to {out}: {error.strerror}. Any earlier save there is whole."
-        ) from error
+        raise UserError(f"Cannot write to {out}: {error.strerror}. Any earlier save there is whole.") from error

@@ -57,9 +57,7 @@ class Callbacks(Native):
             winning=self._expose(self._winning, lambda *_: -1, _INT),
         )
         if heuristic := getattr(game, "heuristic", None):
-            address = self._expose(
-                lambda seen, _: float(heuristic(seen.state)), lambda *_: 0, ctypes.c_double
-            )
+            address = self._expose(lambda seen, _: float(heuristic(seen.state)), lambda *_: 0, ctypes.c_double)
             rules = rules._replace(heuristic=address)
         super().__init__(game, rules)
 

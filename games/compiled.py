@@ -38,9 +38,7 @@ class CompiledGame:
 
     def __init__(self) -> None:
         kernels = {name: kernel for name, kernel in self.kernels._asdict().items() if kernel}
-        self.rules = Rules(
-            **{name: c_function(kernel, SIGNATURES[name]).address for name, kernel in kernels.items()}
-        )
+        self.rules = Rules(**{name: c_function(kernel, SIGNATURES[name]).address for name, kernel in kernels.items()})
         # The optional methods exist only where their kernels do.
         if self.rules.observe:
             self.observation = self._observation
@@ -96,9 +94,7 @@ def _legal_actions(legal: int, action_count: int, state: Position) -> list[int]:
 
 
 @allocating
-def _step(
-    legal: int, play: int, action_count: int, state: Position, action: int
-) -> tuple[Position, list[int]]:
+def _step(legal: int, play: int, action_count: int, state: Position, action: int) -> tuple[Position, list[int]]:
     """The next state and its legal actions."""
     words, actions = np.array(state), np.empty(action_count, np.int64)
     count = call_legal(legal, (words, actions)) if state[OUTCOME] == ONGOING else 0

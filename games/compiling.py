@@ -84,10 +84,7 @@ def _may_hold_compiled_code(module_name: str) -> bool:
     if module_name.partition(".")[0] in _LIBRARIES:
         return False
     values = vars(sys.modules[module_name]).values()
-    names = (
-        value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
-        for value in values
-    )
+    names = (value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "") for value in values)
     return any(name == __name__ or str(name).startswith("numba") for name in names)
 
 

@@ -31,30 +31,24 @@ class ControlTask:
                 actions, self._space = environment.action_space, environment.observation_space
                 assert environment.spec is not None
                 self.threshold = environment.spec.reward_threshold
-                self._options.setdefault(
-                    "max_episode_steps", environment.spec.max_episode_steps or STEP_LIMIT
-                )
+                self._options.setdefault("max_episode_steps", environment.spec.max_episode_steps or STEP_LIMIT)
         except Exception as error:
             raise UserError(f"Gymnasium cannot make {self._id}: {describe(error)}") from error
         if not isinstance(actions, spaces.Discrete):
             raise UserError(f"{self._id} has the action space {actions}; the learners need a Discrete one.")
         if not isinstance(self._space, spaces.Box | spaces.Discrete):
-            raise UserError(
-                f"{self._id} has the observation space {self._space}; it must be Box or Discrete."
-            )
+            raise UserError(f"{self._id} has the observation space {self._space}; it must be Box or Discrete.")
         self.action_count, self.first_action = int(actions.n), int(actions.start)
         self.observation_shape = (spaces.flatdim(self._space),)
         if self.observation_shape[0] > MOST_INPUTS:
-            raise UserError(
-                f"{self._id} has the observation space {self._space}: over {MOST_INPUTS:,} inputs."
-            )
+            raise UserError(f"{self._id} has the observation space {self._space}: over {MOST_INPUTS:,} inputs.")
 
     def single(self, **options: Any) -> gymnasium.Env[Any, Any]:
         return gymnasium.make(self._id, **self._options | options)
 
     def many(self, count: int, max_steps: int | None = None) -> VectorEnv[Any, Any, Any]:
         """Environments that step together. The step after an episode's last ignores its action and resets."""
-        options = self._options | ({"max_episode_steps": max_steps} if max_steps else {})
+        options: dict[str, Any] = self._options | ({"max_episode_steps": max_steps} if max_steps else {})
         try:
             environments = gymnasium.make_vec(self._id, count, **options)
             if environments.metadata.get("autoreset_mode") == AutoresetMode.NEXT_STEP:
@@ -67,7 +61,7 @@ class ControlTask:
     def features(self, observations: NDArray[Any]) -> NDArray[np.float32]:
         """A batch of observations as a network's input: flattened, or one-hot."""
         if isinstance(self._space, spaces.Discrete):
-            return (observations[:, None] - self._space.start == np.arange(self._space.n)).astype(np.float32)
+            return np.asarray(observations[:, None] - self._space.start == np.arange(self._space.n), np.float32)
         scale = 1 / 255 if self._space.dtype == np.uint8 else 1
         return observations.reshape(len(observations), -1).astype(np.float32) * np.float32(scale)
 

@@ -36,10 +36,7 @@ def sowing(seat: int, pit: int, seeds: int) -> list[int]:
 
 # Adding a row of this table is far faster than a loop whose length the processor cannot foresee.
 SOWINGS = np.array(
-    [
-        [[sowing(seat, pit, seeds) for seeds in range(2 * PITS * SEEDS + 1)] for pit in range(PITS)]
-        for seat in (0, 1)
-    ],
+    [[[sowing(seat, pit, seeds) for seeds in range(2 * PITS * SEEDS + 1)] for pit in range(PITS)] for seat in (0, 1)],
     np.int8,
 )
 
@@ -86,9 +83,7 @@ def observe(state: Words, features: Floats) -> None:
         seeds = state[hole(state[PLAYER], place)]
         features[place * LEVELS + min(seeds // 2 if place % SIDE == PITS else seeds, LEVELS - 1)] = 1
         features[2 * SIDE * LEVELS + place] = seeds / 8
-    features[2 * SIDE * (LEVELS + 1)] = (
-        state[hole(state[PLAYER], PITS)] - state[hole(1 - state[PLAYER], PITS)]
-    ) / 4
+    features[2 * SIDE * (LEVELS + 1)] = (state[hole(state[PLAYER], PITS)] - state[hole(1 - state[PLAYER], PITS)]) / 4
 
 
 def heuristic(state: Words) -> float:

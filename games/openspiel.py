@@ -93,9 +93,7 @@ class OpenSpiel:
     def _observation(self, state: Position) -> np.ndarray:
         """OpenSpiel's tensor, and then whose turn it is, which most of its tensors leave out."""
         planes = np.full(self.observation_shape, self.current_player(state), np.float32)
-        planes[:-1] = np.reshape(
-            state.native.observation_tensor(max(0, state.native.current_player())), self._shape
-        )
+        planes[:-1] = np.reshape(state.native.observation_tensor(max(0, state.native.current_player())), self._shape)
         return planes
 
 
@@ -103,9 +101,7 @@ def supported_ids() -> list[str]:
     """The games that load with their default parameters."""
     kinds = _pyspiel().registered_games()
     return sorted(
-        kind.short_name
-        for kind in kinds
-        if kind.default_loadable and not _lacks(kind) and _loads(kind.short_name)
+        kind.short_name for kind in kinds if kind.default_loadable and not _lacks(kind) and _loads(kind.short_name)
     )
 
 
@@ -150,9 +146,7 @@ def _lacks(kind: Any, players: int | None = None) -> str | None:
         "chance": kind.chance_mode.name != "DETERMINISTIC",
         "hidden information": kind.information.name != "PERFECT_INFORMATION",
         "simultaneous moves": kind.dynamics.name != "SEQUENTIAL",
-        "other than two players": players != 2
-        if players
-        else not kind.min_num_players <= 2 <= kind.max_num_players,
+        "other than two players": players != 2 if players else not kind.min_num_players <= 2 <= kind.max_num_players,
         "returns that do not sum to zero": kind.utility.name != "ZERO_SUM",
     }
     needed = [name for name, is_needed in needs.items() if is_needed]
@@ -163,7 +157,5 @@ def _pyspiel() -> Any:
     try:
         import pyspiel
     except ImportError as error:
-        raise UserError(
-            'OpenSpiel is not installed. In the plyground folder: pip install ".[openspiel]"'
-        ) from error
+        raise UserError('OpenSpiel is not installed. In the plyground folder: pip install ".[openspiel]"') from error
     return pyspiel

@@ -52,9 +52,7 @@ def flips(disc: int, mine: int, theirs: int) -> int:
     cells = 0
     for step, passable in DIRECTIONS:
         ahead, behind = runs_from(disc, theirs & passable, step)
-        cells |= (ahead if forward(ahead, step) & mine else 0) | (
-            behind if backward(behind, step) & mine else 0
-        )
+        cells |= (ahead if forward(ahead, step) & mine else 0) | (behind if backward(behind, step) & mine else 0)
     return cells
 
 
@@ -93,9 +91,7 @@ def promise(mine: int, theirs: int) -> int:
     """Corners and free choice are good; the cell that opens an empty corner diagonally is bad."""
     free = CORNERS & ~(mine | theirs)
     risky = (forward(free, 9) | forward(free, 7) | backward(free, 7) | backward(free, 9)) & 0x0042000000004200
-    points: int = (
-        8 * count_bits(mine & CORNERS) - 4 * count_bits(mine & risky) + count_bits(moves(mine, theirs))
-    )
+    points: int = 8 * count_bits(mine & CORNERS) - 4 * count_bits(mine & risky) + count_bits(moves(mine, theirs))
     return points
 
 
@@ -126,8 +122,6 @@ class Othello(CompiledGame):
 
     def grid(self, state: Position) -> Grid:
         playable = self.legal_actions(state)
-        owners = [
-            next((seat for seat in (0, 1) if state[DISCS + seat] >> cell & 1), None) for cell in range(64)
-        ]
+        owners = [next((seat for seat in (0, 1) if state[DISCS + seat] >> cell & 1), None) for cell in range(64)]
         cells = [Cell(owner, cell if cell in playable else None) for cell, owner in enumerate(owners)]
         return Grid([cells[row : row + 8] for row in range(0, 64, 8)], "discs", "abcdefgh", "12345678")

@@ -31,9 +31,7 @@ def playout_address(kernels: Kernels, action_count: int) -> int:
         actions = _stack_words(action_count)
         for _ in range(plies):
             count = legal(state, actions)
-            seed = (
-                seed * 6364136223846793005 + 1442695040888963407
-            )  # Knuth's generator; its top bits are good
+            seed = seed * 6364136223846793005 + 1442695040888963407  # Knuth's generator; its top bits are good
             play(state, actions[(seed >> 32 & 0xFFFFFFFF) * count >> 32])
             if state[OUTCOME] != ONGOING:
                 break

@@ -119,9 +119,7 @@ def import_file(path: Path) -> ModuleType:
             exec(compile(path.read_bytes(), path, "exec"), vars(module))
         except (Exception, SystemExit) as error:
             del sys.modules[name]
-            lines = [
-                at.lineno for at in traceback.extract_tb(error.__traceback__) if at.filename == str(path)
-            ]
+            lines = [at.lineno for at in traceback.extract_tb(error.__traceback__) if at.filename == str(path)]
             where = f" at line {lines[-1]}" if lines else ""
             raise UserError(f"{path} failed to load{where}: {describe(error)}") from error
     return sys.modules[name]

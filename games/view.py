@@ -42,7 +42,5 @@ def mark_move(before: Grid, action: int, after: Grid) -> Grid:
             return new
         return new._replace(moved=old.action == action or after.look == "coins")
 
-    rows = [
-        [marked(earlier.get((y, x)), cell) for x, cell in enumerate(row)] for y, row in enumerate(after.rows)
-    ]
+    rows = [[marked(earlier.get((y, x)), cell) for x, cell in enumerate(row)] for y, row in enumerate(after.rows)]
     return after._replace(rows=rows)

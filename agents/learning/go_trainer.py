@@ -153,9 +153,7 @@ class AlphaGoTrainer:
         return weights_of(self.nets)
 
     def state(self) -> Arrays:
-        state = prefixed("replay", self.expert_moves.state()) | {
-            "counters": np.array([self.rounds, len(self.pool)])
-        }
+        state = prefixed("replay", self.expert_moves.state()) | {"counters": np.array([self.rounds, len(self.pool)])}
         for name, optimiser in self.optimisers.items():
             state |= prefixed(name, optimiser.state())
         for index, weights in enumerate(self.pool):

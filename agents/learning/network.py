@@ -92,11 +92,7 @@ class Network(nn.Module):
     @torch.no_grad()
     def _initialise(self, rng: np.random.Generator) -> None:
         """He's initialisation from the run's own generator. Heads and residual branches start small."""
-        quiet = [
-            self.policy,
-            self.value,
-            *(part.second for part in self.modules() if isinstance(part, Residual)),
-        ]
+        quiet = [self.policy, self.value, *(part.second for part in self.modules() if isinstance(part, Residual))]
         for layer in self.modules():
             if isinstance(layer, nn.Linear | nn.Conv2d) and layer.bias is not None:
                 spread = math.sqrt(2 / layer.weight[0].numel()) * (0.05 if layer in quiet else 1)
@@ -105,9 +101,7 @@ class Network(nn.Module):
 
 
 def weights_of(networks: Mapping[str, Network]) -> Arrays:
-    return {
-        key: array for name, net in networks.items() for key, array in prefixed(name, net.arrays()).items()
-    }
+    return {key: array for name, net in networks.items() for key, array in prefixed(name, net.arrays()).items()}
 
 
 def load_network(model: Model, name: str, game: Game | None = None) -> Network:

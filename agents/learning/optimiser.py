@@ -49,9 +49,7 @@ class Optimiser:
     def restore(self, state: Arrays) -> None:
         self.network.load(section("weights", state))
         for index, weight in enumerate(self.parameters):
-            memory = {
-                name: self.network.tensor(part.copy()) for name, part in section(str(index), state).items()
-            }
+            memory = {name: self.network.tensor(part.copy()) for name, part in section(str(index), state).items()}
             if weight in self.momenta:
                 self.momenta[weight] = memory["momentum"]
             else:
@@ -68,7 +66,5 @@ def orthogonalise(matrix: Tensor) -> Tensor:
     matrix = matrix / (matrix.norm() + 1e-7)
     for _ in range(4):
         gram = matrix @ matrix.T
-        matrix = torch.addmm(
-            matrix, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), matrix, beta=3.4445
-        )
+        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), matrix, beta=3.4445)
     return matrix

@@ -11,9 +11,7 @@ from plyground.agents.policy import CriticTraining, PolicyTraining
 from plyground.games.kernels import Floats
 
 
-def update(
-    optimiser: Optimiser, experience: Experience, settings: PolicyTraining, rate: float
-) -> dict[str, float]:
+def update(optimiser: Optimiser, experience: Experience, settings: PolicyTraining, rate: float) -> dict[str, float]:
     """Make each move more likely in proportion to its advantage, and move the critic towards what happened."""
     network, steps = optimiser.network, len(experience.actions)
     logits, values = network(network.tensor(experience.observations))

@@ -46,9 +46,7 @@ class PolicyTrainer:
             self.episodes += len(experience.returns)
             moves += opening_moves + len(experience.actions)
             returns += experience.returns
-        metrics = {
-            name: fmean(record[name] for record in records) for record in records[:1] for name in record
-        }
+        metrics = {name: fmean(record[name] for record in records) for record in records[:1] for name in record}
         rewards = () if isinstance(self.task, Game) else returns
         return Gain(len(returns), moves, metrics, returns=rewards, finished=self.episodes >= wanted)
 
@@ -60,9 +58,7 @@ class PolicyTrainer:
         # Small batches learn the easy things in the fewest games; large ones then see through the noise.
         games = settings.batch or min(16 + self.updates // 4, 256)
         starts, moves = (
-            exploring_starts(self.rules, games, rng, 2)
-            if settings.exploring_starts
-            else (self.rules.starts(games), 0)
+            exploring_starts(self.rules, games, rng, 2) if settings.exploring_starts else (self.rules.starts(games), 0)
         )
         return game_experience(self.rules, starts, rng, policy, plies=settings.max_steps), moves
 

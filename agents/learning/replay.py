@@ -68,14 +68,10 @@ class Replay:
         return batch
 
     def as_batch(self, examples: Examples) -> Batch:
-        return Batch(
-            self.rules.unpack(examples.packed), examples.policies.astype("f4"), examples.values.astype("f4")
-        )
+        return Batch(self.rules.unpack(examples.packed), examples.policies.astype("f4"), examples.values.astype("f4"))
 
     def state(self) -> Arrays:
-        return {"seen": np.array(self.seen)} | {
-            name: store[: self.seen] for name, store in self.ring._asdict().items()
-        }
+        return {"seen": np.array(self.seen)} | {name: store[: self.seen] for name, store in self.ring._asdict().items()}
 
     def restore(self, state: Arrays) -> None:
         self.seen = int(state["seen"])

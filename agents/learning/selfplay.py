@@ -10,14 +10,7 @@ from numpy.typing import NDArray
 
 from plyground.agents.alphazero import AlphaZeroTraining
 from plyground.agents.architecture import Architecture
-from plyground.agents.episodes import (
-    accumulate,
-    best_actions,
-    exploring_starts,
-    play_out,
-    sample_actions,
-    softmax,
-)
+from plyground.agents.episodes import accumulate, best_actions, exploring_starts, play_out, sample_actions, softmax
 from plyground.agents.learning.network import Network
 from plyground.agents.learning.replay import Examples
 from plyground.agents.models import Arrays
@@ -80,10 +73,7 @@ def self_play(job: Job) -> Harvest:
     player = SelfPlayer(rules, network, job.settings, job.rng)
     starts, _ = exploring_starts(rules, min(job.games, player.most_games), job.rng, job.settings.earliness)
     episodes = play_out(
-        rules,
-        starts,
-        player.choose,
-        cut_off=lambda: player.resigned | (perf_counter() > started + job.seconds),
+        rules, starts, player.choose, cut_off=lambda: player.resigned | (perf_counter() > started + job.seconds)
     )
 
     masks, policies, best, played, proven = map(np.concatenate, zip(*player.notes, strict=True))
@@ -100,13 +90,9 @@ def self_play(job: Job) -> Harvest:
 class SelfPlayer:
     """Picks a move in many games at once, and notes the targets for each."""
 
-    def __init__(
-        self, rules: Native, network: Network, settings: AlphaZeroTraining, rng: np.random.Generator
-    ):
+    def __init__(self, rules: Native, network: Network, settings: AlphaZeroTraining, rng: np.random.Generator):
         plan = SearchSettings(exploration=settings.exploration).plan()
-        self.search = Search(
-            rules, plan, lambda states: network.predict(rules.observe(states)), CACHE_MEGABYTES
-        )
+        self.search = Search(rules, plan, lambda states: network.predict(rules.observe(states)), CACHE_MEGABYTES)
         self.most_games = self.search.capacity // (settings.simulations + 1)
         self.settings, self.rng = settings, rng
         self.notes: list[tuple[Any, ...]] = []

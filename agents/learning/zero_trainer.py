@@ -34,9 +34,7 @@ class AlphaZeroTrainer:
         self.optimiser = Optimiser(self.network, decay=WEIGHT_DECAY)
         self.replay = Replay(native(game))
         self.networks = {"network": shape.model_dump()}
-        self.precision = (
-            fastest_precision(self.average) if settings.precision == "auto" else settings.precision
-        )
+        self.precision = fastest_precision(self.average) if settings.precision == "auto" else settings.precision
         # Half of the cores play and the rest learn; a GPU learns by itself.
         self.learners = max(1, resources.workers // 2) if resources.device == "cpu" else 1
         self.actors = max(1, resources.workers - self.learners)
@@ -59,11 +57,7 @@ class AlphaZeroTrainer:
             wanted = self.games * min(2, self._iteration_seconds(step) / seconds)
             self.games = int(np.clip(wanted, FEWEST_GAMES, MOST_GAMES))
         rate = sum(harvest.simulations / harvest.seconds for harvest in harvests)
-        return Gain(
-            sum(job.games for job in jobs),
-            self.fresh,
-            losses | {"simulations_per_second": rate},
-        )
+        return Gain(sum(job.games for job in jobs), self.fresh, losses | {"simulations_per_second": rate})
 
     def _jobs(self, step: Step) -> list[Job]:
         in_process = self.replay.rules.is_compiled or self.resources.executor is None
@@ -94,9 +88,7 @@ class AlphaZeroTrainer:
         rate = settings.learning_rate * step.cooling
         size = min(settings.batch, max(64, self.replay.seen // 16))
         for _ in range(math.ceil(self.fresh * settings.reuse * (3 if enough else 1) / size)):
-            policy_loss, value_loss = supervised_losses(
-                self.network, self.replay.sample(size, step.rng, window)
-            )
+            policy_loss, value_loss = supervised_losses(self.network, self.replay.sample(size, step.rng, window))
             self.steps += 1
             self.optimiser.descend(policy_loss + VALUE_WEIGHT * value_loss, rate * min(1, self.steps / 20))
             share = max(1 / AVERAGED_STEPS, 8 / (8 + self.steps))
@@ -105,9 +97,7 @@ class AlphaZeroTrainer:
             losses.append((policy_loss.item(), value_loss.item()))
             if enough and enough():
                 break
-        return (
-            dict(zip(("policy_loss", "value_loss"), np.mean(losses, axis=0), strict=True)) if losses else {}
-        )
+        return dict(zip(("policy_loss", "value_loss"), np.mean(losses, axis=0), strict=True)) if losses else {}
 
     def logits(self, observations: Floats) -> Floats:
         return self.average.predict(observations)[0]

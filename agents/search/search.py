@@ -9,13 +9,7 @@ from numpy.typing import NDArray
 
 from plyground.agents.search import batches, rollouts
 from plyground.agents.search.steps import Plan, plant
-from plyground.agents.search.tree import (
-    NONE,
-    empty_tree,
-    find_state,
-    keep_subtree,
-    node_bytes,
-)
+from plyground.agents.search.tree import NONE, empty_tree, find_state, keep_subtree, node_bytes
 from plyground.games.kernels import Floats, Words
 from plyground.games.native import Native
 
@@ -67,9 +61,7 @@ class Search:
     def run(self, simulations: int, leaves_each: int = 1, batches_at_most: float = math.inf) -> None:
         """Add simulations to every root whose result is open, evaluating `leaves_each` of each at a time."""
         if simulations * self.roots > self.room():
-            raise ValueError(
-                f"{simulations:,} more simulations for {self.roots:,} roots do not fit the tree."
-            )
+            raise ValueError(f"{simulations:,} more simulations for {self.roots:,} roots do not fit the tree.")
         roots, self.roots = self.roots, 0  # a tree that an error cuts short is not searched again
         tree, rules, plan = self.tree, self.native.rules, self.plan
         if isinstance(self.evaluator, Rollouts):
@@ -114,7 +106,5 @@ class Search:
         logits, values = (np.ascontiguousarray(part, "f4") for part in evaluator(self.tree.states[leaves]))
         # Compiled code would read past the end of anything smaller.
         if logits.shape != (len(leaves), self.native.game.action_count) or values.shape != leaves.shape:
-            raise ValueError(
-                f"For {len(leaves)} states, the evaluator gave {logits.shape} and {values.shape}."
-            )
+            raise ValueError(f"For {len(leaves)} states, the evaluator gave {logits.shape} and {values.shape}.")
         batches.deliver(self.tree, self.plan, self.cache, leaves, logits, values)

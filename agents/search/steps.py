@@ -12,17 +12,7 @@ import numpy as np
 from plyground.agents.scores import WIN, one_ply_earlier, winning_action
 from plyground.agents.search.tree import EDGES, NODES, NONE, UNPROVEN, Tree
 from plyground.games.compiling import compiled, helper
-from plyground.games.kernels import (
-    ONGOING,
-    OUTCOME,
-    PLAYER,
-    Rules,
-    Words,
-    call_legal,
-    call_play,
-    copy_state,
-    worth,
-)
+from plyground.games.kernels import ONGOING, OUTCOME, PLAYER, Rules, Words, call_legal, call_play, copy_state, worth
 
 LOST = -1e9
 """The mean of a move that is proven to lose, so that it is never tried again."""
@@ -119,7 +109,7 @@ def back_up(tree: Tree, plan: Plan, leaf: int, value: float) -> None:
         if edge.proof == UNPROVEN:
             edge.mean += (for_first_seat * node.side - edge.mean) / np.float32(edge.visits)
         # On the way down each choice must wait for the last. Here the processor can overlap them.
-        node.choice = select(tree, plan, above)
+        node.choice = select(tree, plan, above)  # type: ignore[arg-type]
 
 
 @helper

@@ -1,5 +1,6 @@
 """One suite over every registered agent."""
 
+import sys
 from functools import cache
 from random import Random
 
@@ -12,19 +13,20 @@ from plyground.arena.grading import grade
 from plyground.games import UserError, load_game, replay, winner
 from tests.truth import EVERY_GAME, STRIP, positions
 
+EVERY_AGENT = [
+    name if name != "ugi" else f"ugi:cmd={sys.executable} -m plyground.tui ugi GAME mcts" for name in AGENTS.names()
+]
 LEARNERS = ["reinforce", "actor-critic", "alphago", "alphazero"]
 SHIPPED = [(game, agent) for game in ("coin", "tic-tac-toe", "connect-four") for agent in LEARNERS]
 
 
-@pytest.mark.parametrize("name", AGENTS.names())
+@pytest.mark.parametrize("name", EVERY_AGENT)
 @pytest.mark.parametrize("game", ["coin", "tic-tac-toe"])
 def test_every_agent_follows_the_protocol(name, game):
-    assert check_agent(name, game, games=2, seconds=0.2) == []
+    assert check_agent(name.replace("GAME", game), game, games=2, seconds=1 if "ugi" in name else 0.2) == []
 
 
-@pytest.mark.parametrize(
-    "spec", ["random", "rule", "minimax:depth=2", "perfect:nodes=500", "mcts:simulations=20"]
-)
+@pytest.mark.parametrize("spec", ["random", "rule", "minimax:depth=2", "perfect:nodes=500", "mcts:simulations=20"])
 @pytest.mark.parametrize("game", [*EVERY_GAME, STRIP])
 def test_agents_that_need_no_model_play_every_game(spec, game):
     assert check_agent(spec, game, games=2, seconds=1) == []
@@ -38,7 +40,7 @@ def test_shipped_models_play_and_say_how_they_were_made(game, name):
     assert find_models(load_game(game))[0].shipped
 
 
-@pytest.mark.parametrize("name", AGENTS.names())
+@pytest.mark.parametrize("name", [name for name in EVERY_AGENT if "GAME" not in name])
 def test_a_seed_repeats_a_decision(name):
     game = load_game("tic-tac-toe")
     agent, answers = load_agent(name, game), []
@@ -106,9 +108,7 @@ def test_identity_follows_the_settings_and_the_model_but_not_the_label():
 
 
 def test_a_file_with_a_function_is_an_agent(tmp_path):
-    (tmp_path / "last.py").write_text(
-        "def choose(state, turn):\n    return turn.game.legal_actions(state)[-1]"
-    )
+    (tmp_path / "last.py").write_text("def choose(state, turn):\n    return turn.game.legal_actions(state)[-1]")
     game = load_game("coin")
     assert load_agent(str(tmp_path / "last.py"), game).choose(game.initial_state(), Turn(game)) == 1
     with pytest.raises(UserError, match="no setting 'depth'"):

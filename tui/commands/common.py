@@ -1,6 +1,10 @@
 """Arguments and output that the commands share."""
 
 import json
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Event
 from typing import Annotated, Any
 
 import typer
@@ -26,3 +30,22 @@ MoveTime = Annotated[float | None, typer.Option(help="Seconds for each move.", c
 
 def print_json(document: dict[str, Any]) -> None:
     print(json.dumps(document, allow_nan=False, default=str))
+
+
+@contextmanager
+def stopping_on_signals() -> Iterator[tuple[Event, list[int]]]:
+    """The first signal ends the run in good order; a second ends it at once."""
+    stop, received = Event(), list[int]()
+
+    def handle(number: int, _: object) -> None:
+        if received:
+            raise SystemExit(128 + number)
+        received.append(number)
+        stop.set()
+
+    previous = {number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield stop, received
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

@@ -1,18 +1,16 @@
 """`plyground tournament`."""
 
-import signal
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from datetime import timedelta
 from pathlib import Path
-from threading import Event
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from plyground.tui.commands.common import AsJson, GameArgument, MoveTime, Seed, print_json
+from plyground.tui.commands.common import AsJson, GameArgument, MoveTime, Seed, print_json, stopping_on_signals
 from plyground.tui.commands.tables import (
     AnchorOption,
     ClockOption,
@@ -33,28 +31,19 @@ LOG_SECONDS = 10.0
 
 def tournament(
     game: GameArgument,
-    agents: Annotated[
-        list[str], typer.Argument(metavar="AGENT...", help="Specs, .py files, or folders of bots.")
-    ],
+    agents: Annotated[list[str], typer.Argument(metavar="AGENT...", help="Specs, .py files, or folders of bots.")],
     games: Annotated[
         int | None, typer.Option(help="For each pairing. [default: 20; under --sprt, up to 20000]")
     ] = None,
-    opening_plies: Annotated[
-        int | None, typer.Option(help="Random moves before each pair. [default: up to 4]")
-    ] = None,
-    openings: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Openings: one a line, or PGN.")
-    ] = None,
+    opening_plies: Annotated[int | None, typer.Option(help="Random moves before each pair. [default: up to 4]")] = None,
+    openings: Annotated[Path | None, typer.Option(metavar="FILE", help="Openings: one a line, or PGN.")] = None,
     seed: Seed = 0,
     workers: Annotated[int | None, typer.Option(help="Games at a time. [default: one for each core]")] = None,
     move_time: MoveTime = None,
     clock: ClockOption = None,
-    gauntlet: Annotated[
-        bool, typer.Option("--gauntlet", help="Only the first agent meets the others.")
-    ] = False,
+    gauntlet: Annotated[bool, typer.Option("--gauntlet", help="Only the first agent meets the others.")] = False,
     sprt: Annotated[
-        str | None,
-        typer.Option(metavar="ELO0,ELO1[,ALPHA,BETA]", help="Stop a match once its answer is known."),
+        str | None, typer.Option(metavar="ELO0,ELO1[,ALPHA,BETA]", help="Stop a match once its answer is known.")
     ] = None,
     db: Database = None,
     name: Annotated[str | None, typer.Option(help="Run the same command again to continue.")] = None,
@@ -62,13 +51,9 @@ def tournament(
         bool, typer.Option("--replace-changed", help="On continuing, play a changed bot's games anew.")
     ] = False,
     anchor: AnchorOption = None,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Try each agent once, and store nothing.")
-    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Try each agent once, and store nothing.")] = False,
     margin: Annotated[float | None, typer.Option(help="Seconds of grace on a clock. [default: 0.25]")] = None,
-    move_limit: Annotated[
-        float | None, typer.Option(help="Seconds a move without a clock. [default: 30]")
-    ] = None,
+    move_limit: Annotated[float | None, typer.Option(help="Seconds a move without a clock. [default: 30]")] = None,
     start_up: Annotated[float | None, typer.Option(help="Seconds for a bot to load. [default: 60]")] = None,
     memory: Annotated[int | None, typer.Option(help="Megabytes for each bot. [default: 2048]")] = None,
     max_plies: Annotated[int | None, typer.Option(help="A game this long is a draw. [default: 2000]")] = None,
@@ -104,7 +89,7 @@ def tournament(
         _try_agents(game, agents, plan, workers, as_json)
         return
     # What a game's own code prints is not part of the answer.
-    with _stopping_on_signals() as (stop, signals), _display() as report, redirect_stdout(sys.stderr):
+    with stopping_on_signals() as (stop, signals), _display() as report, redirect_stdout(sys.stderr):
         outcome = run_tournament(game, agents, plan, db=db, workers=workers, stop=stop, report=report)
     _print_outcome(outcome, game, as_json)
     if not outcome.finished:
@@ -156,25 +141,6 @@ def _try_agents(game: str, agents: Sequence[str], plan: "Plan", workers: int | N
 
 
 @contextmanager
-def _stopping_on_signals() -> Iterator[tuple[Event, list[int]]]:
-    """The first signal ends the run in good order; a second ends it at once."""
-    stop, received = Event(), list[int]()
-
-    def handle(number: int, _: object) -> None:
-        if received:
-            raise SystemExit(128 + number)
-        received.append(number)
-        stop.set()
-
-    previous = {number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield stop, received
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
-
-
-@contextmanager
 def _display() -> Iterator[Callable[["Progress"], None]]:
     """Live standings on a terminal, and a line now and then in a log."""
     from rich.console import Group
@@ -198,9 +164,7 @@ def _display() -> Iterator[Callable[["Progress"], None]]:
             log_at = time.monotonic() + LOG_SECONDS
             out.print(_status(progress))
 
-    live = Live(
-        "Loading the agents...", console=out, auto_refresh=False, transient=True, redirect_stdout=False
-    )
+    live = Live("Loading the agents...", console=out, auto_refresh=False, transient=True, redirect_stdout=False)
     if not out.is_terminal:
         yield report
         return

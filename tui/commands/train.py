@@ -1,14 +1,12 @@
 """`plyground train`."""
 
-import signal
 import sys
 from pathlib import Path
-from threading import Event
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from plyground.tui.commands.common import AgentArgument, AsJson, GameArgument, Seed, print_json
+from plyground.tui.commands.common import AgentArgument, AsJson, GameArgument, Seed, print_json, stopping_on_signals
 
 if TYPE_CHECKING:
     from plyground.arena.training import TrainingResult
@@ -27,9 +25,7 @@ def train(
     seed: Seed = 0,
     seeds: Annotated[int, typer.Option(min=1, max=MOST_SEEDS, help="Train this many, into OUT/seed-N.")] = 1,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")] = "auto",
-    workers: Annotated[
-        int | None, typer.Option(min=1, max=1024, help="Cores to use.  [default: all]")
-    ] = None,
+    workers: Annotated[int | None, typer.Option(min=1, max=1024, help="Cores to use.  [default: all]")] = None,
     keep_going: Annotated[bool, typer.Option("--keep-going", help="Do not stop once solved.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -40,10 +36,10 @@ def train(
     from plyground.arena import training
     from plyground.tui.meter import training_meter
 
-    stop, results = _stop_on_signals(), []
+    results = []
     for number in range(seed, seed + seeds):
         folder = out if seeds == 1 else out / f"seed-{number}"
-        with training_meter() as report:
+        with stopping_on_signals() as (stop, signals), training_meter() as report:
             result = training.train(
                 game,
                 agent,
@@ -65,25 +61,14 @@ def train(
     if as_json:
         print_json(results[0]._asdict() if seeds == 1 else _together(out, results))
     if stop.is_set():
-        raise typer.Exit(130)
-
-
-def _stop_on_signals() -> Event:
-    stop = Event()
-
-    def finish_iteration(*_: object) -> None:
-        stop.set()
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second Ctrl-C ends at once; the last save is whole
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, finish_iteration)
-    return stop
+        raise typer.Exit(128 + signals[0])
 
 
 def _summary(result: "TrainingResult") -> str:
     verdict = {True: ", solved", False: ", not solved", None: ""}[result.solved]
     metrics = "".join(f"\n  {name.replace('_', ' ')}: {value:,g}" for name, value in result.metrics.items())
-    return f"{result.model}: {result.episodes:,} episodes, {result.moves:,} moves, {result.seconds:.1f} s{verdict}{metrics}"
+    totals = f"{result.episodes:,} episodes, {result.moves:,} moves, {result.seconds:.1f} s"
+    return f"{result.model}: {totals}{verdict}{metrics}"
 
 
 def _together(out: Path, results: "list[TrainingResult]") -> dict[str, object]:

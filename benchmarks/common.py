@@ -1,0 +1,66 @@
+"""What the benchmarks share: timing against a peer, and OpenSpiel's search as one of our agents."""
+
+import time
+from collections.abc import Callable
+from statistics import median
+
+import pyspiel
+
+from plyground.agents import Agent, Turn
+from plyground.arena.match import Match
+from plyground.games import Game
+
+PEER_NAMES = {"connect-four": "connect_four", "tic-tac-toe": "tic_tac_toe", "othello": "othello", "kalah": "mancala"}
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def race(ours: Callable[[], object], theirs: Callable[[], object], rounds: int) -> tuple[float, float]:
+    """The median seconds of each. They take turns, so that both meet the same noise."""
+    times = [(seconds(ours), seconds(theirs)) for _ in range(rounds)]
+    return median(pair[0] for pair in times), median(pair[1] for pair in times)
+
+
+def fresh_search(agent: Agent, game: Game, budget: float | None = None):
+    agent.new_game()
+    return agent.choose(game.initial_state(), Turn(game, seconds=budget))
+
+
+def peer_search(game: pyspiel.Game, simulations: int, *, solve: bool, seed: int = 0) -> pyspiel.MCTSBot:
+    """OpenSpiel's C++ search, with one random rollout a simulation."""
+    evaluator = pyspiel.RandomRolloutEvaluator(1, seed)
+    return pyspiel.MCTSBot(game, evaluator, 1.41, simulations, 10_000, solve, seed, False)
+
+
+class PeerAgent:
+    """OpenSpiel's C++ search. It has no clock, so a time budget becomes simulations at its latest rate."""
+
+    def __init__(self, name: str, simulations: int = 200) -> None:
+        self.name, self.game, self.simulations = name, pyspiel.load_game(PEER_NAMES[name]), simulations
+        self.rate, self.times = 0.0, []
+
+    def choose(self, _, turn: Turn) -> int:
+        state = self.game.new_initial_state()
+        for action in turn.moves:
+            state.apply_action(action + self._offset(state))
+        count = max(2, int(self.rate * turn.seconds)) if turn.seconds and self.rate else self.simulations
+        started = time.perf_counter()
+        root = peer_search(self.game, count, solve=True, seed=turn.rng.getrandbits(30)).mcts_search(state)
+        if not root.outcome:  # a search that ends in a proof stops early
+            self.times.append(time.perf_counter() - started)
+            self.rate = root.explore_count / self.times[-1]
+        return root.best_child().action - self._offset(state)
+
+    def _offset(self, state: pyspiel.State) -> int:
+        return 1 + 7 * state.current_player() if self.name == "kalah" else 0
+
+
+def describe(match: Match) -> str:
+    return (
+        f"{match.score:.1%} ({match.low:.1%} to {match.high:.1%}), +{match.wins} ={match.draws} -{match.losses}, "
+        f"{match.split:.0%} of pairs split, {match.forfeits} forfeits"
+    )
