@@ -16,9 +16,7 @@ def distinct_positions(game: Game) -> list[Labelled]:
         raise UserError(f"{game_key(game)} has no `observation`, so nothing can learn it.")
     positions = every_position(game)
     if positions is None:
-        raise UserError(
-            f"{game_key(game)} is too large: only a game of up to {MOST_LISTED:,} positions is listed."
-        )
+        raise UserError(f"{game_key(game)} is too large: only a game of up to {MOST_LISTED:,} positions is listed.")
     looks: dict[bytes, Labelled] = {}
     for position in reversed(positions):
         looks.setdefault(np.asarray(game.observation(position.state), np.float32).tobytes(), position)

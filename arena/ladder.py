@@ -74,9 +74,7 @@ def entrants(game: Game) -> list[Seat]:
     agents = [name for name, lack in opponents(game).items() if AGENTS.is_built_in(name) and not lack]
     if Solver(game).scores(game.initial_state(), Turn(game), nodes=500_000) is None:
         agents.remove("perfect")
-    return [
-        seat_for(name, level) for name in agents for level in (LEVELS if name in EVERY_LEVEL else [EXPERT])
-    ]
+    return [seat_for(name, level) for name in agents for level in (LEVELS if name in EVERY_LEVEL else [EXPERT])]
 
 
 def remake(games: Sequence[str], per_pairing: int, out: Path = SHIPPED) -> None:
@@ -99,6 +97,6 @@ def _labelled(seat: Seat) -> str:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Play the shipped ladder's tournament again.")
-    parser.add_argument("--games", type=int, default=4, help="games for each pairing")
+    parser.add_argument("--games", type=int, default=10, help="games for each pairing")
     built_in = [name for name in GAMES.names() if GAMES.is_built_in(name) and name != "openspiel"]
     remake(built_in, parser.parse_args().games)

@@ -40,20 +40,14 @@ class Bot:
             return self._player
 
     def think(
-        self,
-        state: State,
-        moves: Sequence[int],
-        stop: Event,
-        report: Callable[[Decision], None] | None = None,
+        self, state: State, moves: Sequence[int], stop: Event, report: Callable[[Decision], None] | None = None
     ) -> Decision:
         """A legal move. Raises `Forfeit` if the agent fails or hangs; asking again starts it afresh."""
         with self._thinking:
             if tuple(moves[: len(self._moves)]) != self._moves:  # another game, or an undo
                 self._agent.new_game()
             self._moves = tuple(moves)
-            return self._agent.choose(
-                state, Turn(self.game, moves, Random(), self.seat.seconds, None, stop, report)
-            )
+            return self._agent.choose(state, Turn(self.game, moves, Random(), self.seat.seconds, None, stop, report))
 
     def close(self) -> None:
         """End its process, even in the middle of a search."""

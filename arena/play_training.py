@@ -24,9 +24,7 @@ class Step(NamedTuple):
     metrics: Mapping[str, float]
 
 
-def train_apart(
-    game: str, agent: str, out: Path, minutes: float, stop: Event, report: Callable[[Step], None]
-) -> None:
+def train_apart(game: str, agent: str, out: Path, minutes: float, stop: Event, report: Callable[[Step], None]) -> None:
     """Train until the time is up or `stop` is set. The model is saved then, and also if the caller dies."""
     command = python_module(__name__, game, agent, str(out), str(minutes))
     pipe = subprocess.PIPE

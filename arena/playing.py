@@ -24,9 +24,7 @@ FORMAT = 1
 class Sitting:
     """One game in progress. `states` holds the start, and then the position after each of `moves`."""
 
-    def __init__(
-        self, game: Game, seats: Sequence[Seat], moves: Iterable[int] = (), *, rated: bool = False
-    ) -> None:
+    def __init__(self, game: Game, seats: Sequence[Seat], moves: Iterable[int] = (), *, rated: bool = False) -> None:
         self.game, self.seats = game, (seats[0], seats[1])
         self.id, self.resumed = uuid4().hex, False
         self.states: list[State] = [game.initial_state()]
@@ -173,9 +171,7 @@ def unfinished_games() -> tuple[list[Unfinished], list[str]]:
         try:
             text = file.read_text(encoding="utf-8-sig")
             if (version := _Header.model_validate_json(text).format) > FORMAT:
-                problems.append(
-                    f"{file} has format {version}, and this plyground reads {FORMAT}. Upgrade it."
-                )
+                problems.append(f"{file} has format {version}, and this plyground reads {FORMAT}. Upgrade it.")
             else:
                 games.append(Unfinished.model_validate_json(text).model_copy(update={"id": file.stem}))
         except (OSError, UnicodeError, ValidationError):

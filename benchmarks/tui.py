@@ -26,7 +26,7 @@ class Bare(App):
 
 Bare().run()
 """
-PRESSES = 60
+PRESSES = 40
 SIZE = (140, 40)
 
 
@@ -72,18 +72,12 @@ def main() -> None:
         report("a key in the bare app", seconds, peer)
     with Terminal("play", "connect-four", "mcts:simulations=1000000000", size=SIZE) as terminal:
         terminal.see("Your move")
-        report(
-            "the cursor, while the bot loads", presses(terminal, ("\x1b[C", "▼ 5"), ("\x1b[D", "▼ 4")), peer
-        )
+        report("the cursor, while the bot loads", presses(terminal, ("\x1b[C", "▼ 5"), ("\x1b[D", "▼ 4")), peer)
         terminal.type("4")
         terminal.see("visits")
-        report(
-            "hiding and showing the panel, in a search",
-            presses(terminal, ("p", "Moves"), ("p", "visits")),
-            peer,
-        )
+        report("hiding and showing the panel, in a search", presses(terminal, ("p", "Moves"), ("p", "visits")), peer)
     with Terminal("play", "connect-four", size=SIZE) as terminal:
-        terminal.see("wins by force")
+        terminal.see("Drop discs")
         terminal.type("n\r")
         terminal.see("value loss")
         seconds = presses(terminal, ("?", "Search all commands"), ("?", "policy loss"))

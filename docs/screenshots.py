@@ -14,6 +14,10 @@ from tempfile import TemporaryDirectory
 from camera import save_png
 from textual.pilot import Pilot
 
+from plyground.agents.models import default_folder
+from plyground.arena.levels import model_spec
+from plyground.arena.training import train
+from plyground.games import load_game
 from plyground.tui.app import Plyground
 from plyground.tui.themes import DARK, LIGHT
 
@@ -42,7 +46,7 @@ class Tour:
         return self.app.screen
 
     async def until(self, condition: Callable[[], object]) -> None:
-        async with asyncio.timeout(90):
+        async with asyncio.timeout(240):
             while not condition():
                 await asyncio.sleep(0.05)
 
@@ -157,17 +161,17 @@ async def learning(tour: Tour) -> None:
 
 
 async def beliefs(tour: Tour) -> None:
-    await tour.choose("coin", "actor-critic")
+    folder = default_folder(load_game("coin"), "actor-critic")
+    train("coin", "actor-critic", folder, iterations=6)  # half trained, so that it has mistakes to show
+    await tour.choose("tic-tac-toe")
+    await tour.choose("coin", model_spec("actor-critic", folder))
     await tour.press("b", to="Beliefs")
     await tour.until(lambda: tour.screen.table.rows)
     await tour.press(*["down"] * 4)
     await tour.shoot("beliefs")
 
 
-SCENES = {
-    each.__name__: each
-    for each in (connect_four, other_boards, ladder, watching, tournament, learning, beliefs)
-}
+SCENES = {each.__name__: each for each in (connect_four, other_boards, ladder, watching, tournament, learning, beliefs)}
 
 
 async def main() -> None:

@@ -34,9 +34,7 @@ def test_each_level_beats_the_one_below():
     agents, referee = [load_agent(seat_for("mcts", level).spec, game) for level in LEVELS], Referee(game)
     for weaker, stronger in pairwise(agents):
         points = sum(referee.play([stronger, weaker], seeds=(seed, 99 + seed)).score for seed in range(40))
-        points += sum(
-            1 - referee.play([weaker, stronger], seeds=(seed, 99 + seed)).score for seed in range(40)
-        )
+        points += sum(1 - referee.play([weaker, stronger], seeds=(seed, 99 + seed)).score for seed in range(40))
         assert points / 80 > 0.62
 
 

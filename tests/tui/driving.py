@@ -24,8 +24,7 @@ class Driver:
     def segments(self):
         frame = self.screen._compositor.render_update(full=True, screen_stack=self.app._background_screens)
         return [
-            [part for part in line if not part.control]
-            for line in Segment.split_lines(self.app.console.render(frame))
+            [part for part in line if not part.control] for line in Segment.split_lines(self.app.console.render(frame))
         ]
 
     @property
@@ -34,13 +33,11 @@ class Driver:
 
     async def until(self, condition):
         # Generous, as the first bot of a run may have to compile.
-        deadline = asyncio.get_running_loop().time() + int(__import__("os").environ.get("P", 120))
+        deadline = asyncio.get_running_loop().time() + 120
         while not condition():
             assert self.app.is_running, f"The app has ended: {self.app.return_value}"
-            assert asyncio.get_running_loop().time() < deadline, (
-                f"Still waiting, with this on screen:\n{self.text}"
-            )
-            await asyncio.sleep(0.02)
+            assert asyncio.get_running_loop().time() < deadline, f"Still waiting, with this on screen:\n{self.text}"
+            await asyncio.sleep(0.05)
 
     async def see(self, *texts):
         await self.until(lambda: all(text in self.text for text in texts))
@@ -73,9 +70,7 @@ class Driver:
 @asynccontextmanager
 async def running(game=None, agent=None, size=SMALL):
     """The app, once it is ready: on the first screen, or with an agent at the board."""
-    async with Plyground(game and str(game), agent and str(agent)).run_test(
-        size=size, notifications=False
-    ) as pilot:
+    async with Plyground(game and str(game), agent and str(agent)).run_test(size=size, notifications=False) as pilot:
         driver = Driver(pilot)
         await driver.until(
             lambda: hasattr(driver.screen, "sitting") if agent else getattr(driver.screen, "setup", None)

@@ -71,7 +71,5 @@ class Terminal:
     def restored(self):
         """Whether the modes, the main screen and the cursor are back."""
         last = self.output.rfind
-        switched_back = last(b"\x1b[?1049l") > last(b"\x1b[?1049h") and last(b"\x1b[?25h") > last(
-            b"\x1b[?25l"
-        )
+        switched_back = last(b"\x1b[?1049l") > last(b"\x1b[?1049h") and last(b"\x1b[?25h") > last(b"\x1b[?25l")
         return switched_back and termios.tcgetattr(self.device) == self.modes

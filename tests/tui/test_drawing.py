@@ -48,11 +48,7 @@ def test_without_colour_every_state_of_a_cell_has_its_own_shape(look, height):
 
 @pytest.mark.parametrize(
     ("spec", "moves", "marked"),
-    [
-        ("connect-four", "4 4", [(4, 3)]),
-        ("tic-tac-toe", "a1 c2", [(1, 2)]),
-        ("coin", "1 2", [(2, 4), (2, 5)]),
-    ],
+    [("connect-four", "4 4", [(4, 3)]), ("tic-tac-toe", "a1 c2", [(1, 2)]), ("coin", "1 2", [(2, 4), (2, 5)])],
 )
 def test_the_last_move_is_marked(spec, moves, marked):
     game = load_game(spec)

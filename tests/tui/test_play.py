@@ -151,8 +151,4 @@ async def test_rated_games_alternate_seats_and_help_unrates_them():
             await app.press("x")
             await app.press("enter")
             await app.until(lambda count=count: len(stored()) > count)
-    assert [(game.first.name, game.rated) for game in stored()] == [
-        ("rule", True),
-        ("You", False),
-        ("rule", False),
-    ]
+    assert [(game.first.name, game.rated) for game in stored()] == [("rule", True), ("You", False), ("rule", False)]

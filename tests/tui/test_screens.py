@@ -74,7 +74,8 @@ async def test_a_tournament_is_followed_and_its_games_opened():
         await app.see("Entrants")
         form = app.screen
         for name in set(form.entrants.ticked) - {"random", "rule"}:
-            await app.click(f"[✓] {name}")
+            form.entrants.highlighted = [str(each.prompt)[4:] for each in form.entrants.options].index(name)
+            await app.press("space")
             await app.see(f"[ ] {name}")
         form.more.value, form.games.value, form.processes.value = "random:label=bot[/", "many", "1"
         await app.press("enter")

@@ -37,9 +37,7 @@ def test_a_two_worker_tournament_completes(tmp_path):
 
 
 def test_a_bot_that_prints_megabytes_leaves_the_screen_whole_and_no_color_has_none(tmp_path):
-    body = (
-        "for fd in (1, 2):\n    os.write(fd, b'\\x1b[2Jnoise' * 120_000)\nprint('noise' * 200_000)\nreturn 0"
-    )
+    body = "for fd in (1, 2):\n    os.write(fd, b'\\x1b[2Jnoise' * 120_000)\nprint('noise' * 200_000)\nreturn 0"
     with Terminal("play", "coin:pile=4", bot(tmp_path, body), NO_COLOR="1") as terminal:
         terminal.see("Your move")
         terminal.type("1")
@@ -47,9 +45,7 @@ def test_a_bot_that_prints_megabytes_leaves_the_screen_whole_and_no_color_has_no
         terminal.type("2")
         terminal.see("You win!")
         assert b"noise" not in terminal.output
-        codes = {
-            code for each in re.findall(rb"\x1b\[([0-9;]*)m", terminal.output) for code in each.split(b";")
-        }
+        codes = {code for each in re.findall(rb"\x1b\[([0-9;]*)m", terminal.output) for code in each.split(b";")}
         assert codes <= {b"", b"0", b"1", b"2", b"3", b"4", b"7", b"39", b"49"}
 
 
@@ -68,9 +64,7 @@ def test_a_bad_spec_exits_with_2_and_a_message():
 
 def test_without_a_terminal_the_spec_is_still_checked():
     for arguments, message in ((["play", "coin", "rulle"], "Did you mean 'rule'?"), ([], "needs a terminal")):
-        done = subprocess.run(
-            [sys.executable, "-m", "plyground.tui", *arguments], capture_output=True, text=True
-        )
+        done = subprocess.run([sys.executable, "-m", "plyground.tui", *arguments], capture_output=True, text=True)
         assert done.returncode == 2 and message in done.stderr
 
 

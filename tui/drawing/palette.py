@@ -40,13 +40,9 @@ def palette_for(look: str, theme: Theme) -> Palette:
         case "drop":
             return Palette("#2456c9", page, ("#f0483e", "#ffd23f"), "#c8ccd6", "#7aa5ff", "#3ddc84", text)
         case "discs":
-            return Palette(
-                "#1d7a4c", "#238a57", ("#12151b", "#f4f6fa"), "#b9a56b", "#b5b838", "#ffd23f", "#0d3f26"
-            )
+            return Palette("#1d7a4c", "#238a57", ("#12151b", "#f4f6fa"), "#b9a56b", "#b5b838", "#ffd23f", "#0d3f26")
         case "pits":
-            return Palette(
-                "#a8703c", "#4d2f17", ("#ffb38a", "#9fe3d2"), "#f3e3c3", "#7d5226", "#8f7a1e", "#fff3dc"
-            )
+            return Palette("#a8703c", "#4d2f17", ("#ffb38a", "#9fe3d2"), "#f3e3c3", "#7d5226", "#8f7a1e", "#fff3dc")
     seats = ("#ff6b6b", "#4cc9f0") if theme.dark else ("#d63a3a", "#0b7fab")
     return Palette(page, tile, seats, "#f7c531", blend(page, text, 0.2), blend(page, "#f7c531", 0.4), text)
 
@@ -66,9 +62,7 @@ def badge(look: str, seat: int, theme: Theme) -> Text:
     """A seat's piece on a scrap of its board, to stand beside a player's name."""
     palette = palette_for(look, theme)
     paper = palette.board if look in ("drop", "discs") else palette.empty
-    return Text.assemble(
-        (f" {symbol(look, seat)} ", Style(color=palette.seats[seat], bgcolor=paper, bold=True))
-    )
+    return Text.assemble((f" {symbol(look, seat)} ", Style(color=palette.seats[seat], bgcolor=paper, bold=True)))
 
 
 def seat_colours(look: str, theme: Theme) -> tuple[str, str]:

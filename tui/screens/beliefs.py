@@ -40,9 +40,7 @@ class BeliefTable(Widget):
         if not self.rows:
             return Text()
         bars = min(12, max(4, (self.size.width - 56) // 3))
-        titles = (
-            f" {'position':<13}{'plays':<6}{'how sure':<{bars + 6}}{'its value':^{2 * bars + 8}}  the truth"
-        )
+        titles = f" {'position':<13}{'plays':<6}{'how sure':<{bars + 6}}{'its value':^{2 * bars + 8}}  the truth"
         shown = range(self.top, min(len(self.rows), self.top + self.size.height - 1))
         lines = [Text(titles, "bold"), *(self._line(at, bars) for at in shown)]
         for line in lines:
@@ -51,9 +49,7 @@ class BeliefTable(Widget):
 
     def _line(self, at: int, bars: int) -> Text:
         (position, belief), game, theme = self.rows[at], self.game, self.app.current_theme
-        good, bad, plain = (
-            ("", "", "") if theme.ansi else (theme.success or "", theme.error or "", theme.primary)
-        )
+        good, bad, plain = ("", "", "") if theme.ansi else (theme.success or "", theme.error or "", theme.primary)
         label = game.text(position.state) if isinstance(game, HasText) else "\n"
         label = (" ".join(move_names(game, position.moves)) or "start") if "\n" in label else label
         label = label if len(label) < 13 else "…" + label[-11:]
@@ -73,10 +69,7 @@ class BeliefTable(Widget):
             ("│", "dim"),
             (("█" * round(value * bars)).ljust(bars), good),
             f"{worth(belief.value):>6}  ",
-            (
-                f"{worth(truth, True):<5}",
-                good if truth > 0 else bad if truth else "",
-            ),
+            (f"{worth(truth, True):<5}", good if truth > 0 else bad if truth else ""),
             literal(f"by {best}" if choice else "", "dim"),
         )
 
@@ -138,9 +131,7 @@ class Beliefs(Page):
 
     def _mistakes(self) -> list[int]:
         return [
-            at
-            for at, (position, belief) in enumerate(self.table.rows)
-            if belief.action not in position.good_actions()
+            at for at, (position, belief) in enumerate(self.table.rows) if belief.action not in position.good_actions()
         ]
 
     def action_step(self, rows: int) -> None:
@@ -153,9 +144,7 @@ class Beliefs(Page):
 
     def action_mistake(self) -> None:
         if mistakes := self._mistakes():
-            self.action_step(
-                next((at for at in mistakes if at > self.table.cursor), mistakes[0]) - self.table.cursor
-            )
+            self.action_step(next((at for at in mistakes if at > self.table.cursor), mistakes[0]) - self.table.cursor)
 
     def on_click(self, event: events.Click) -> None:
         if event.widget is self.table and (offset := event.get_content_offset(self.table)) and offset.y:

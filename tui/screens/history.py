@@ -66,14 +66,9 @@ class History(Page):
             saved = [] if page or selection.tournament else unfinished_games()[0]
             with Store() as store:
                 if self.opponent:
-                    met = [
-                        g for g in store.games(selection) if self.opponent in (g.first.name, g.second.name)
-                    ]
+                    met = [g for g in store.games(selection) if self.opponent in (g.first.name, g.second.name)]
                     return len(met), [*met[page * PAGE : (page + 1) * PAGE]]
-                return store.count(selection), [
-                    *saved,
-                    *store.games(selection, limit=PAGE, offset=page * PAGE),
-                ]
+                return store.count(selection), [*saved, *store.games(selection, limit=PAGE, offset=page * PAGE)]
 
         try:
             self.total, self.rows = await in_background(read)

@@ -3,6 +3,7 @@
 It must show at once, so all that needs Numba is imported only after a game has loaded in the background.
 """
 
+import gc
 from collections.abc import Awaitable, Callable
 from threading import Lock
 from typing import TYPE_CHECKING, ClassVar
@@ -69,9 +70,7 @@ class Home(Page):
         self._one_load = Lock()
 
     def body(self) -> ComposeResult:
-        yield Static(
-            Text.assemble(LOGO, ("\nPlay, train and rate bots for turn-based games", "dim")), id="logo"
-        )
+        yield Static(Text.assemble(LOGO, ("\nPlay, train and rate bots for turn-based games", "dim")), id="logo")
         with Horizontal(id="setup"):
             with Vertical(id="left"):
                 yield from (self.games, self.starters)
@@ -81,10 +80,7 @@ class Home(Page):
                 yield from (self.preview, Center(self.start))
 
     def on_mount(self) -> None:
-        links = (
-            f"[@click=screen.go('{name.lower()}')][b $accent]{key}[/] {name}[/]"
-            for key, name in PLACES.items()
-        )
+        links = (f"[@click=screen.go('{name.lower()}')][b $accent]{key}[/] {name}[/]" for key, name in PLACES.items())
         self.call_next(self.bar.update, "[b]plyground[/]   " + "  ".join(links))
         self._list_games(next(iter(self.typed_games), None))
 
@@ -123,6 +119,7 @@ class Home(Page):
             with self._one_load:
                 from plyground.tui.screens.setup import Setup
 
+                gc.freeze()  # or each full collection would walk all of Numba, and hold up a key
                 return Setup(self, spec)
 
         try:

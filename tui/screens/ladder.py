@@ -24,9 +24,7 @@ class LadderPage(Page):
         Enter starts a rated game against the highlighted bot. Your seat alternates from one rated game to the
         next. A game with a hint, an undo or the panel open does not count.
     """
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "challenge", "Play a rated game", priority=True)
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "challenge", "Play a rated game", priority=True)]
 
     def __init__(self, game: Game) -> None:
         super().__init__(game_key(game), "ladder")
@@ -49,20 +47,15 @@ class LadderPage(Page):
         if you:
             text = literal(f"Your Elo: {you.elo:+.0f}", "bold")
             text += literal(
-                f", between {you.low:+.0f} and {you.high:+.0f}, from {counted(you.games, 'game')}.",
-                "not bold",
+                f", between {you.low:+.0f} and {you.high:+.0f}, from {counted(you.games, 'game')}.", "not bold"
             )
         else:
             text = literal("You have no rating yet. ")
         if suggestion:
-            text += literal(
-                "\nNearest your strength: " if you else "\nA good one to start with: ", "not bold"
-            )
+            text += literal("\nNearest your strength: " if you else "\nA good one to start with: ", "not bold")
             text += literal(suggestion.name, "bold")
         else:
-            text += literal(
-                "\nNo bot is rated at this game. Run a tournament, or play a rated game.", "not bold"
-            )
+            text += literal("\nNo bot is rated at this game. Run a tournament, or play a rated game.", "not bold")
         self.summary.update(text)
         self.table.highlighted = you.name if you else None
         self.table.show(ratings)

@@ -52,9 +52,7 @@ class Page(Screen[None]):
 
     def say(self, *parts: str | Text, tone: str = "") -> None:
         """Write the status line. The tones are `good`, `bad` and `notable`."""
-        self.status.update(
-            Text.assemble(*(literal(p) if isinstance(p, str) else p for p in parts)), layout=False
-        )
+        self.status.update(Text.assemble(*(literal(p) if isinstance(p, str) else p for p in parts)), layout=False)
         if set(tone.split()) != self.status.classes:
             self.status.set_classes(tone)
 

@@ -65,12 +65,8 @@ class Play(Table):
             if len(sitting.moves) < 2:
                 forced = winning_seat(sitting.game)
                 notes.append("Click, use the arrows and Enter, or type it.")
-                notes += (
-                    [] if forced is None else [f"The {('first', 'second')[forced]} player wins by force."]
-                )
-            self.say(
-                literal("Your move. " if seat == YOU else f"{seat.name} to move. ", "bold"), " ".join(notes)
-            )
+                notes += [] if forced is None else [f"The {('first', 'second')[forced]} player wins by force."]
+            self.say(literal("Your move. " if seat == YOU else f"{seat.name} to move. ", "bold"), " ".join(notes))
 
     @property
     def persons_turn(self) -> bool:
@@ -109,9 +105,7 @@ class Play(Table):
         """Play a move as soon as no other starts like it, unless the typing began with a slash."""
         game, state = self.sitting.game, self.sitting.state
         names = [move_name(game, state, action).lower() for action in game.legal_actions(state)]
-        if typed.startswith("/") or any(
-            name.startswith(typed.lower()) and name != typed.lower() for name in names
-        ):
+        if typed.startswith("/") or any(name.startswith(typed.lower()) and name != typed.lower() for name in names):
             self._typed = typed
             self.describe()
         else:
@@ -160,9 +154,7 @@ class Play(Table):
             self.board.point_at(hint.action)
             self.panel.show("Hint", Thought(game, state, hint))
             why = f"a proven {worth(hint.value, True)}" if hint.exact else f"worth about {worth(hint.value)}"
-            self.say(
-                "Hint: ", literal(move_name(game, state, hint.action), "bold"), f", {why}.", tone="notable"
-            )
+            self.say("Hint: ", literal(move_name(game, state, hint.action), "bold"), f", {why}.", tone="notable")
 
     def action_resign(self) -> None:
         def resign() -> None:

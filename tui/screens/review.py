@@ -87,9 +87,7 @@ class Review(Page):
         self.players.show(
             self.board.look, self.names, [counted(count, "mistake") if count else "" for count in tallies]
         )
-        self.move_list.show(
-            self.move_names, ply, {each.ply: "??" if each.exact else "?" for each in mistakes}
-        )
+        self.move_list.show(self.move_names, ply, {each.ply: "??" if each.exact else "?" for each in mistakes})
         chances = {at: each.chances for at, each in self.judgements.items()} | {end: self.played.score}
         self.graph.show(chances, [each.ply + 1 for each in mistakes], end + 1, ply)
         done = len(self.judgements)

@@ -72,10 +72,7 @@ class Meter(Widget):
         theme, width = self.app.current_theme, max(0, self.size.width - len(self.caption) - 2)
         done = round(self.share * width)
         return Text.assemble(
-            ("━" * done, "" if theme.ansi else theme.primary),
-            ("─" * (width - done), "dim"),
-            "  ",
-            self.caption,
+            ("━" * done, "" if theme.ansi else theme.primary), ("─" * (width - done), "dim"), "  ", self.caption
         )
 
 

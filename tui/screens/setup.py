@@ -1,6 +1,7 @@
 """What the first screen offers for one game, and where its choices lead."""
 
 import inspect
+from collections.abc import Iterator
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -72,9 +73,11 @@ class Setup:
         entries = [(level.name, _noted(level.name.ljust(6), level.summary)) for level in levels]
         home.levels.offer(entries, home.levels.chosen if home.levels.chosen in names else EXPERT.name)
         home.start.label = "Train it  ⏎" if self.agents.get(agent or "") == "no model" else "Play  ⏎"
-        home.say(
-            about if home.focused in (home.opponents, home.levels) else self._about_game(), "\n", self._news()
-        )
+        lines = [about if home.focused in (home.opponents, home.levels) else self._about_game(), *self._news()]
+        lines = lines[-2:] if home.focused is home.starters else [lines[0], *lines[1:][-1:]]
+        if len(lines) > 1:
+            lines[0].truncate(home.size.width - 2, overflow="ellipsis")
+        home.say(Text("\n").join(lines))
 
     def _list_opponents(self) -> None:
         home, agents = self.home, self._all_agents()
@@ -94,25 +97,19 @@ class Setup:
     def _about_game(self) -> Text:
         return literal((inspect.getdoc(self.game) or game_key(self.game)).partition("\n")[0])
 
-    def _news(self) -> Text:
-        if self.unfinished:
-            saved = self.unfinished[0]
+    def _news(self) -> Iterator[Text]:
+        if self.winner is not None:
+            seat = ("first", "second")[self.winner]
+            yield Text(f"★ The {seat} player wins by force, so you are offered that seat.")
+        for saved in self.unfinished[:1]:
             players = " v ".join(seat.name for seat in saved.seats)
-            return literal(
-                f"Press c to continue your unfinished {short_name(saved.game)}: {players}.", "bold"
-            )
-        if self.winner is None:
-            return Text("")
-        seat = ("first", "second")[self.winner]
-        return Text(f"★ The {seat} player wins by force, so you are offered that seat.")
+            yield literal(f"Press c to continue your unfinished {short_name(saved.game)}: {players}.", "bold")
 
     def _opponent(self) -> Seat:
         agent = self.home.opponents.chosen
         if not agent:
             return Seat("Friend")
-        return seat_for(
-            agent, next((at for at in levels_of(agent) if at.name == self.home.levels.chosen), EXPERT)
-        )
+        return seat_for(agent, next((at for at in levels_of(agent) if at.name == self.home.levels.chosen), EXPERT))
 
     async def open_play(self) -> None:
         agent, starter = self.home.opponents.chosen or "", self.home.starters.highlighted or 0

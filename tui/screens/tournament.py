@@ -56,9 +56,7 @@ class TournamentForm(FormPage):
         except ValueError as error:
             raise UserError(f"More: {error}.") from None
         control = TimeControl(number_in(self.move_time, DAY) if self.move_time.value.strip() else None)
-        games, workers = (
-            int(number_in(*each, whole=True)) for each in ((self.games, 10**6), (self.processes, 1024))
-        )
+        games, workers = (int(number_in(*each, whole=True)) for each in ((self.games, 10**6), (self.processes, 1024)))
         return Tournament(
             self.game, agents, Plan(games, control=control, name=self.event.value.strip() or None), workers
         )
@@ -96,9 +94,7 @@ class Tournament(RunPage):
 
         def play() -> Progress:
             spec, stop = game_spec(self.game), self.stopping
-            return run_tournament(
-                spec, self.agents, self.plan, workers=self.processes, stop=stop, report=report
-            )
+            return run_tournament(spec, self.agents, self.plan, workers=self.processes, stop=stop, report=report)
 
         outcome = await self.attempt(play)
         self.running = False
@@ -115,16 +111,8 @@ class Tournament(RunPage):
             self.crosstable.show(progress.ratings)
         self.progress = progress
         left = f"{clock(progress.seconds_left)} left" if progress.seconds_left else "playing"
-        state = (
-            left
-            if self.running
-            else f"finished in {clock(progress.seconds)}"
-            if progress.finished
-            else "stopped"
-        )
-        self.meter.show(
-            progress.done / max(1, progress.total), f"{progress.done:,}/{progress.total:,} games, {state}"
-        )
+        state = left if self.running else f"finished in {clock(progress.seconds)}" if progress.finished else "stopped"
+        self.meter.show(progress.done / max(1, progress.total), f"{progress.done:,}/{progress.total:,} games, {state}")
         self.say(" ".join([*progress.notices, *(() if self.running else progress.ratings.notes)]))
 
     @on(DataTable.RowSelected)
@@ -134,6 +122,4 @@ class Tournament(RunPage):
         if self.progress and table.player:
             opponent = self.crosstable.opponent if table is self.crosstable else None
             opponent = None if opponent == table.player else opponent
-            self.app.push_screen(
-                History(Selection(tournament=self.progress.name, player=table.player), opponent)
-            )
+            self.app.push_screen(History(Selection(tournament=self.progress.name, player=table.player), opponent))

@@ -3,7 +3,7 @@
 import math
 from typing import Any, ClassVar
 
-from textual.app import App, ComposeResult
+from textual.app import App, ComposeResult, RenderResult
 from textual.binding import Binding, BindingType
 from textual.containers import Grid
 from textual.widgets import OptionList
@@ -30,11 +30,7 @@ def offer_training(app: App[Any], game: Game, agent: str) -> None:
         f"{agent} has no model for {game_key(game)} yet. It can learn now, by playing itself for up to "
         f"{USUAL_MINUTES} minutes. You can stop sooner and play it as it is."
     )
-    ask(
-        app,
-        Question("Train it now?", text, "Train"),
-        lambda: app.push_screen(Training(game, agent, USUAL_MINUTES)),
-    )
+    ask(app, Question("Train it now?", text, "Train"), lambda: app.push_screen(Training(game, agent, USUAL_MINUTES)))
 
 
 class TrainingForm(FormPage):
@@ -66,6 +62,14 @@ class TrainingForm(FormPage):
 
 
 class Curve(PlotextPlot):
+    _picture: tuple[object, RenderResult] = (None, "")
+
+    def render(self) -> RenderResult:
+        """Plotting takes long enough to delay a key, so do it only when something has changed."""
+        if self._picture[0] != (key := (self.size, self.app.theme)):
+            self._picture = key, super().render()
+        return self._picture[1]
+
     def show(self, title: str, points: list[tuple[float, float]]) -> None:
         self.border_title = literal(f"{title.replace('_', ' ')}: {_figure(points[-1][1])}")
         # Drawing is slow, and a terminal has room for few points anyway.
@@ -76,6 +80,7 @@ class Curve(PlotextPlot):
         self.plt.yticks(levels, [f"{_figure(level)} " for level in levels])
         self.plt.xticks([seconds[0], seconds[-1]], [clock(seconds[0]), clock(seconds[-1])])
         self.plt.plot(seconds, values, marker="braille")
+        self._picture = (None, "")
         self.refresh()
 
 
@@ -119,11 +124,7 @@ class Training(RunPage):
         self.refresh_bindings()
         self._draw()
         if self.trained:
-            self.say(
-                "Done. Press p to play it. ",
-                literal(f"It is saved as {self.folder.name}.", "dim"),
-                tone="good",
-            )
+            self.say("Done. Press p to play it. ", literal(f"It is saved as {self.folder.name}.", "dim"), tone="good")
         else:
             self.say("No model was saved.", tone="bad")
         if self.trained and self._then_play:
@@ -142,15 +143,11 @@ class Training(RunPage):
         caption = " · ".join(filter(None, (now.stage, f"{short(now.episodes)} games", clock(now.seconds))))
         self.meter.show(now.fraction if self.running or self.stopping.is_set() else 1, caption)
         known = dict.fromkeys(name for step in steps for name in step.metrics)
-        names = sorted(known, key=lambda name: (name != "strength", not name.endswith("loss")))[
-            : len(self.curves)
-        ]
+        names = sorted(known, key=lambda name: (name != "strength", not name.endswith("loss")))[: len(self.curves)]
         at = min(range(len(names)), key=self._drawn.__getitem__, default=None)
         if at is not None and self._drawn[at] < len(steps):
             self._drawn[at], name = len(steps), names[at]
-            points = [
-                (s.seconds, s.metrics[name]) for s in steps if math.isfinite(s.metrics.get(name, math.nan))
-            ]
+            points = [(s.seconds, s.metrics[name]) for s in steps if math.isfinite(s.metrics.get(name, math.nan))]
             if points:
                 self.curves[at].show(name, points)
 
@@ -160,9 +157,7 @@ class Training(RunPage):
             self.action_stop()
         else:
             opponent = seat_for(model_spec(Spec.parse(self.agent).name, self.folder))
-            self.app.push_screen(
-                Play(Sitting(self.game, seated(YOU, opponent, winning_seat(self.game) or 0)))
-            )
+            self.app.push_screen(Play(Sitting(self.game, seated(YOU, opponent, winning_seat(self.game) or 0))))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self.running or self.trained if action == "play" else super().check_action(action, parameters)

@@ -33,10 +33,7 @@ class WatchForm(Page):
 
     def __init__(self, game: Game, agents: Sequence[str], favourite: Seat) -> None:
         super().__init__(game_key(game), "watch")
-        self.game, self._usual = (
-            game,
-            (favourite, seat_for("minimax" if favourite.name == "mcts" else "mcts")),
-        )
+        self.game, self._usual = (game, (favourite, seat_for("minimax" if favourite.name == "mcts" else "mcts")))
         self.lists = Choices[Seat]("First player"), Choices[Seat]("Second player")
         self._seats: list[Seat] = []
         for agent in agents:
@@ -96,8 +93,4 @@ class Watch(Table):
         self.describe()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return (
-            not self.sitting.result
-            if action in ("pause", "pace")
-            else super().check_action(action, parameters)
-        )
+        return not self.sitting.result if action in ("pause", "pace") else super().check_action(action, parameters)

@@ -78,9 +78,7 @@ class GridView(Widget):
         layout = self._fitted
         palette = palette_for(self.grid.look, self.app.current_theme)
         self._lines = [Strip(line) for line in paint(layout, palette, self.moves, self.cursor, self.mover)]
-        self._place = (
-            self._targets().get(self.cursor, self._place) if self.cursor is not None else self._place
-        )
+        self._place = self._targets().get(self.cursor, self._place) if self.cursor is not None else self._place
         busy = [place for place, cell in layout.cells() if cell.moved or cell.action is not None]
         row, column = self._place if self.moves and self._place else busy[0] if busy else (0, 0)
         width, height = layout.size
@@ -152,7 +150,7 @@ class Board(Horizontal):
         self.page = ScrollableContainer(self.text, can_focus=False)
         self.others = OptionList()
         self.others.border_title = "Moves"
-        self.page.display = self.others.display = False
+        self.page.display = self.others.display = self.others.can_focus = False
         self._listed: list[int] = []
 
     def compose(self) -> ComposeResult:
@@ -181,7 +179,7 @@ class Board(Horizontal):
         self._listed = [action for action in names if action not in drawn]
         self.others.set_options(Text(names[action]) for action in self._listed)
         self.others.highlighted = 0 if self._listed else None
-        self.view.can_focus = self.view.can_focus or playable
+        self.view.can_focus = self.others.can_focus = self.view.can_focus or playable
         self.others.display = bool(self._listed) or (self.page.display and self.view.can_focus)
         if names:
             (self.others if len(self._listed) == len(names) else self.view).focus()

@@ -28,9 +28,7 @@ class Choices(OptionList, Generic[Value]):
         if (values, labels) != (self.values, self._labels):
             self.values, self._labels = values, labels
             self.set_options(labels)
-        self.highlighted = (
-            next((at for at, value in enumerate(values) if value == chosen), 0) if values else None
-        )
+        self.highlighted = next((at for at, value in enumerate(values) if value == chosen), 0) if values else None
 
     @property
     def chosen(self) -> Value | None:

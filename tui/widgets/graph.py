@@ -19,9 +19,7 @@ class ChancesGraph(Widget):
     _mistakes: Collection[int] = ()
     _positions, _current = 1, 0
 
-    def show(
-        self, chances: Mapping[int, float], mistakes: Collection[int], positions: int, current: int
-    ) -> None:
+    def show(self, chances: Mapping[int, float], mistakes: Collection[int], positions: int, current: int) -> None:
         """`chances` and `mistakes` go by the number of moves played."""
         self._chances, self._mistakes, self._positions, self._current = chances, mistakes, positions, current
         self.refresh()
@@ -35,11 +33,7 @@ class ChancesGraph(Widget):
     def render(self) -> Text:
         theme, (width, height) = self.app.current_theme, self.size
         first, second = seat_colours(self.look, theme)
-        area = (
-            Style()
-            if theme.ansi
-            else Style(color=first, bgcolor=blend(second, theme.background or second, 0.3))
-        )
+        area = Style() if theme.ansi else Style(color=first, bgcolor=blend(second, theme.background or second, 0.3))
         text = Text(no_wrap=True)
         for row in reversed(range(height - 1)):
             for column in range(width):
@@ -49,9 +43,7 @@ class ChancesGraph(Widget):
                 else:
                     text.append(" ▁▂▃▄▅▆▇█"[min(8, max(0, round(8 * (share * (height - 1) - row))))], area)
             text.append("\n")
-        marks = {self._column_of(each): "?" for each in self._mistakes} | {
-            self._column_of(self._current): "▲"
-        }
+        marks = {self._column_of(each): "?" for each in self._mistakes} | {self._column_of(self._current): "▲"}
         for column in range(width):
             mark = marks.get(column, " ")
             text.append(mark, f"bold {theme.error}" if mark == "?" and not theme.ansi else "bold")

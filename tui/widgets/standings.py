@@ -26,9 +26,7 @@ class RatingsTable(DataTable[Text]):
         if ratings.standings:
             self.fill(ratings)
         self.scroll_to(*scroll, animate=False)
-        self.move_cursor(
-            row=self.names.index(player) if player in self.names else 0, column=column, scroll=False
-        )
+        self.move_cursor(row=self.names.index(player) if player in self.names else 0, column=column, scroll=False)
 
     def fill(self, ratings: Ratings) -> None:
         raise NotImplementedError
@@ -57,9 +55,7 @@ class Standings(RatingsTable):
             "": [f"{row.group}:" * grouped + str(rank) for rank, row in enumerate(rows, 1)],
             "Elo": [f"{row.elo:+.0f}" for row in rows],
             "±": [f"{(row.high - row.low) / 2:.0f}" for row in rows],
-            "Won-drawn-lost" if self.size.width > 100 else "W-D-L": [
-                f"{r.wins}-{r.draws}-{r.losses}" for r in rows
-            ],
+            "Won-drawn-lost" if self.size.width > 100 else "W-D-L": [f"{r.wins}-{r.draws}-{r.losses}" for r in rows],
         }
         if any(row.forfeits for row in rows):
             columns["Forfeits"] = [str(row.forfeits) for row in rows]
@@ -72,21 +68,14 @@ class Standings(RatingsTable):
         theme = self.app.current_theme
         for at, row in enumerate(rows):
             rank, *figures = (Text(cells[at], justify="right") for cells in columns.values())
-            cells = [
-                rank,
-                names[at],
-                *figures,
-                Text(_whiskers(row, *scale, room), "" if theme.ansi else theme.primary),
-            ]
+            cells = [rank, names[at], *figures, Text(_whiskers(row, *scale, room), "" if theme.ansi else theme.primary)]
             for cell in cells if row.name == self.highlighted else ():
                 cell.stylize("bold" if theme.ansi else f"bold {theme.accent}")
             self.add_row(*cells)
 
 
 def _whiskers(row: Standing, least: float, most: float, width: int) -> str:
-    low, elo, high = (
-        round((x - least) / (most - least or 1) * (width - 1)) for x in (row.low, row.elo, row.high)
-    )
+    low, elo, high = (round((x - least) / (most - least or 1) * (width - 1)) for x in (row.low, row.elo, row.high))
     marks = dict.fromkeys(range(low, high), "─") | {low: "├", high: "┤", elo: "●"}
     return "".join(marks.get(at, " ") for at in range(width))
 
@@ -103,9 +92,7 @@ class Crosstable(RatingsTable):
 
     def fill(self, ratings: Ratings) -> None:
         theme = self.app.current_theme
-        self.add_columns(
-            "W-D-L against", *(Text(str(n), justify="center") for n in range(1, len(self.names) + 1))
-        )
+        self.add_columns("W-D-L against", *(Text(str(n), justify="center") for n in range(1, len(self.names) + 1)))
         for number, name in enumerate(self.names, 1):
             cells = []
             for opponent in self.names:

@@ -87,9 +87,7 @@ class Thinking(Widget):
             share = each.visits / visits if visits else each.prior if priors else (1 + (each.value or 0)) / 2
             text = literal(name.ljust(left))
             text.append(f"{each.prior or 0:6.0%}" * priors + f"{short(each.visits):>7}" * bool(visits) + " ")
-            text.append(
-                bar(share or 0, room), "" if self.app.current_theme.ansi else self.app.current_theme.primary
-            )
+            text.append(bar(share or 0, room), "" if self.app.current_theme.ansi else self.app.current_theme.primary)
             text.append(f"{worth(each.value, each.exact):>6}")
             text.stylize("bold" if each.action == decision.action else "")
             lines.append(text)
