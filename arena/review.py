@@ -58,6 +58,7 @@ class Analyst:
     def review(self, moves: Sequence[int], stop: Event | None = None) -> Iterator[Judgement]:
         """A judgement of each move, from the last to the first."""
         stop, states, failures = stop or Event(), positions_of(self.game, moves), 0
+        later: Judgement | None = None
         for ply in reversed(range(len(moves))):
             turn = Turn(self.game, moves[:ply], Random(0), self.seconds, stop=stop)
             solved = self._solved(states[ply], turn) if failures < SOLVER_PATIENCE else None
@@ -65,10 +66,14 @@ class Analyst:
             opinion = solved or self._estimated(states[ply], turn)
             if stop.is_set():
                 return
+            mover = self.game.current_player(states[ply])
+            if not opinion.exact and later and later.opinion.exact:
+                result = (later.opinion.value or 0.0) * (1 if later.mover == mover else -1)
+                opinion = _with_hindsight(opinion, moves[ply], result)
             played = next(each for each in opinion.candidates if each.action == moves[ply])
             loss = 0.0 if played.value is None else max(0.0, (opinion.value or 0.0) - played.value)
-            mover = self.game.current_player(states[ply])
-            yield Judgement(ply, mover, moves[ply], opinion, loss, opinion.exact and played.exact)
+            later = Judgement(ply, mover, moves[ply], opinion, loss, opinion.exact and played.exact)
+            yield later
 
     def _solved(self, state: State, turn: Turn) -> Decision | None:
         with self._busy:
@@ -83,6 +88,20 @@ class Analyst:
         with self._busy:
             self._search.new_game()
             return self._search.choose(state, turn)
+
+
+def _with_hindsight(opinion: Decision, action: int, result: float) -> Decision:
+    """A search's opinion, once the result of one of its candidates is proven."""
+    candidates = [
+        each._replace(value=result, exact=True) if each.action == action else each for each in opinion.candidates
+    ]
+    opinion = opinion._replace(candidates=candidates)
+    if result > 0:
+        return opinion._replace(action=action, value=result, exact=True, line=[action])
+    if opinion.action != action:
+        return opinion
+    best = max(candidates, key=lambda each: -1 if each.value is None else each.value)
+    return opinion._replace(action=best.action, value=best.value, line=[best.action])
 
 
 def sign(score: float) -> float:

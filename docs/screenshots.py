@@ -162,7 +162,7 @@ async def learning(tour: Tour) -> None:
 
 async def beliefs(tour: Tour) -> None:
     folder = default_folder(load_game("coin"), "actor-critic")
-    train("coin", "actor-critic", folder, iterations=6)  # half trained, so that it has mistakes to show
+    train("coin", "actor-critic", folder, iterations=20)  # half trained, so that it has mistakes to show
     await tour.choose("tic-tac-toe")
     await tour.choose("coin", model_spec("actor-critic", folder))
     await tour.press("b", to="Beliefs")

@@ -106,7 +106,7 @@ def _keys(screen: Screen[Any]) -> list[tuple[Binding, Any]]:
     for owner, key, enabled, _ in screen.active_bindings.values():
         ours = type(owner).__module__.startswith("plyground")
         inherited = key.action.startswith(
-            ("app.focus", "screen.", "scroll", "page_", "cursor_", "help_quit", "command_palette")
+            ("app.focus", "screen.", "scroll", "page_", "cursor_", "help_quit", "first", "last", "command_palette")
         )
         if enabled and ours and key.description and not (inherited or key.system or key.key == "ctrl+q"):
             found.setdefault(key.description, (key, owner))

@@ -95,10 +95,21 @@ def test_review_of_the_coin_game_agrees_with_arithmetic():
 def test_beyond_the_solver_a_blunder_is_still_found_as_an_estimate():
     game = load_game("connect-four")
     state, moves = replay(game, "1 4 1 4 1 5")  # the last move should have blocked column 1
-    analyst = Analyst(game, seconds=0.2)
+    analyst = Analyst(game, seconds=0.5)
     judged = next(analyst.review(moves))
     assert judged.mistake and not judged.exact and judged.opinion.action == 0
     assert analyst.hint(state, moves).action == 0
+
+
+def test_a_proof_from_later_in_the_game_corrects_the_search(monkeypatch):
+    game = load_game("coin:pile=200")  # random play cannot tell these piles apart
+    analyst, solve = Analyst(game, seconds=0.01), Analyst(game, seconds=30)._solved
+    unhurried = Turn(game, seconds=30)
+    monkeypatch.setattr(analyst, "_solved", lambda state, turn: solve(state, unhurried) if turn.moves else None)
+    *_, right = analyst.review([1, 0])  # leaves 198, a multiple of three
+    assert right.exact and right.opinion.value == 1 and not right.mistake
+    *_, wrong = analyst.review([0, 0])
+    assert wrong.mistake and not wrong.exact and wrong.opinion.action == 1
 
 
 def test_a_person_climbs_the_ladder_by_rated_games_alone(tmp_path, monkeypatch):

@@ -1,6 +1,6 @@
 """Ratings as tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 from textual.widgets import DataTable
@@ -24,11 +24,16 @@ class RatingsTable(DataTable[Text]):
         self.ratings, self.names = ratings, [row.name for row in ratings.standings]
         self.clear(columns=True)
         if ratings.standings:
-            self.fill(ratings)
+            titles, *rows = self.cells(ratings)
+            for title, *cells in zip(titles, *rows, strict=True):
+                # Left to Textual, widths come a frame later, and that frame may show cut cells.
+                self.add_column(title, width=max(cell.cell_len for cell in (title, *cells)))
+            self.add_rows(rows)
         self.scroll_to(*scroll, animate=False)
         self.move_cursor(row=self.names.index(player) if player in self.names else 0, column=column, scroll=False)
 
-    def fill(self, ratings: Ratings) -> None:
+    def cells(self, ratings: Ratings) -> Iterator[list[Text]]:
+        """The titles, and then each row."""
         raise NotImplementedError
 
     def on_resize(self) -> None:
@@ -49,7 +54,7 @@ class Standings(RatingsTable):
         self.highlighted: str | None = None
         """A player who is to stand out."""
 
-    def fill(self, ratings: Ratings) -> None:
+    def cells(self, ratings: Ratings) -> Iterator[list[Text]]:
         rows, grouped = ratings.standings, len(ratings.groups) > 1
         columns = {
             "": [f"{row.group}:" * grouped + str(rank) for rank, row in enumerate(rows, 1)],
@@ -63,7 +68,7 @@ class Standings(RatingsTable):
         used = sum(2 + max(map(len, [title, *cells])) for title, cells in columns.items())
         room = max(12, self.size.width - used - max(6, *(name.cell_len for name in names)) - 6)
         rank, *titles = (Text(title, justify="right") for title in columns)
-        self.add_columns(rank, "Player", *titles, "95% interval")
+        yield [rank, Text("Player"), *titles, Text("95% interval")]
         scale = min(row.low for row in rows), max(row.high for row in rows)
         theme = self.app.current_theme
         for at, row in enumerate(rows):
@@ -71,7 +76,7 @@ class Standings(RatingsTable):
             cells = [rank, names[at], *figures, Text(_whiskers(row, *scale, room), "" if theme.ansi else theme.primary)]
             for cell in cells if row.name == self.highlighted else ():
                 cell.stylize("bold" if theme.ansi else f"bold {theme.accent}")
-            self.add_row(*cells)
+            yield cells
 
 
 def _whiskers(row: Standing, least: float, most: float, width: int) -> str:
@@ -90,9 +95,10 @@ class Crosstable(RatingsTable):
     def opponent(self) -> str | None:
         return self.names[self.cursor_column - 1] if self.cursor_column else None
 
-    def fill(self, ratings: Ratings) -> None:
+    def cells(self, ratings: Ratings) -> Iterator[list[Text]]:
         theme = self.app.current_theme
-        self.add_columns("W-D-L against", *(Text(str(n), justify="center") for n in range(1, len(self.names) + 1)))
+        numbers = (Text(str(number), justify="center") for number in range(1, len(self.names) + 1))
+        yield [Text("W-D-L against"), *numbers]
         for number, name in enumerate(self.names, 1):
             cells = []
             for opponent in self.names:
@@ -101,4 +107,4 @@ class Crosstable(RatingsTable):
                 if tally and tally.score != 0.5 and not theme.ansi:
                     cell.stylize(str(theme.success if tally.score > 0.5 else theme.error))
                 cells.append(cell)
-            self.add_row(Text(f"{number} ") + self.name_cell(name), *cells)
+            yield [Text(f"{number} ") + self.name_cell(name), *cells]
