@@ -3,7 +3,7 @@ PYTHON ?= python3
 TORCH ?=
 BIN := .venv/bin
 
-.PHONY: play test lint models
+.PHONY: play test lint models ladder screenshots
 
 play: .venv/installed
 	@$(BIN)/plyground
@@ -35,7 +35,7 @@ MODELS := $(foreach game,coin tic-tac-toe connect-four,$(LEARNERS:%=$(game)/%)) 
 model/tic-tac-toe/reinforce model/tic-tac-toe/actor-critic model/tic-tac-toe/alphago: MINUTES = 1
 model/connect-four/reinforce model/connect-four/actor-critic model/kalah/alphazero: MINUTES = 2
 model/connect-four/alphago model/othello/alphazero: MINUTES = 4
-model/connect-four/alphazero: MINUTES = 30
+model/connect-four/alphazero: MINUTES = 10
 
 models: $(MODELS:%=model/%)
 
@@ -44,3 +44,10 @@ model/%: | .venv/installed
 	$(BIN)/plyground train $(*D) $(*F)$(SETTINGS) --out runs/shipped/$* $(if $(MINUTES),--minutes $(MINUTES))
 	mkdir -p agents/shipped/$*
 	cp $(addprefix runs/shipped/$*/,model.safetensors model.json metrics.jsonl) agents/shipped/$*
+
+# The ladder rates the shipped models, and the screenshots show the ladder, so remake them in that order.
+ladder: .venv/installed
+	$(BIN)/python -m plyground.arena.ladder
+
+screenshots: .venv/installed-dev
+	$(BIN)/python docs/screenshots.py

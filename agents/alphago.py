@@ -25,6 +25,8 @@ class AlphaGoTraining(NetworkSettings):
 class AlphaGo(SearchAgent):
     """Tree search with a policy learnt from an expert and self-play, a value network and fast rollouts."""
 
+    version = 1
+
     class Settings(BatchedSettings):
         model: Path | None = None
         """A folder that `train` wrote. Unset, the shipped or newest model."""
@@ -38,7 +40,6 @@ class AlphaGo(SearchAgent):
     def __init__(self, game: Game, settings: Settings | None = None) -> None:
         settings = settings or self.Settings()
         self.model = load_model(game, settings.model, "alphago")
-        self.version = f"1-{self.model.metadata.checksum}"
 
         from plyground.agents.learning.network import load_network
 

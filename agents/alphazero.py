@@ -10,6 +10,7 @@ from plyground.agents.architecture import Architecture, NetworkSettings
 from plyground.agents.models import load_model
 from plyground.agents.search.agent import BatchedSettings, SearchAgent
 from plyground.agents.search.evaluators import NetworkEvaluator
+from plyground.agents.symmetry import averaged, views_of
 from plyground.agents.trainer import Resources, Trainer
 from plyground.games import Game
 from plyground.games.native import native, observation_shape
@@ -57,20 +58,24 @@ class AlphaZeroTraining(NetworkSettings):
 class AlphaZero(SearchAgent):
     """Tree search guided by one two-headed network that learnt from self-play alone."""
 
+    version = 1
+
     class Settings(BatchedSettings):
         model: Path | None = None
         """A folder that `train` wrote, for alphazero or actor-critic. Unset, the shipped or newest model."""
+        views: int = Field(2, ge=1)
+        """Average the network over this many symmetric images of a position, where the game has them."""
 
     Training = AlphaZeroTraining
 
     def __init__(self, game: Game, settings: Settings | None = None) -> None:
         settings = settings or self.Settings()
         self.model = load_model(game, settings.model, "alphazero", "actor-critic")
-        self.version = f"1-{self.model.metadata.checksum}"
 
         from plyground.agents.learning.network import load_network
 
-        rules, network = native(game), load_network(self.model, "network", game).predict
+        rules, views = native(game), views_of(game)[: settings.views - 1]
+        network = averaged(load_network(self.model, "network", game).predict, views)
         evaluator = NetworkEvaluator(rules, policy=network, value=network, rollout=network, depth=settings.depth or 0)
         super().__init__(rules, settings, evaluator)
 

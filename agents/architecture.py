@@ -4,32 +4,34 @@ from pydantic import Field
 
 from plyground.games import Settings
 
+MOST_BLOCKS, MOST_LAYERS = 40, 33
+
 
 class Architecture(Settings):
     observation: tuple[int, ...]
     actions: int
     planes: int | None = None
     channels: int = 0
-    blocks: int = 0
+    blocks: int = Field(0, le=MOST_BLOCKS)
     width: int = 128
-    layers: int = 2
+    layers: int = Field(2, le=MOST_LAYERS)
     residual: bool = False
     critic: str = "shared"
     """`shared`: a value head on the trunk. `separate`: on a trunk of its own. `none`."""
     bounded: bool = True
     """Whether values pass through tanh."""
-    value_scale: float = 1.0
-    """Otherwise they are multiplied by this, so that the head's own outputs stay small."""
+    scaled: bool = False
+    """Whether inputs and values pass through scales that training measures, for a task with units of its own."""
 
 
 class NetworkSettings(Settings):
     width: int | None = Field(None, ge=1, le=4096)
     """Units in each dense layer. Unset, it suits the size of the observation."""
-    layers: int | None = Field(None, ge=1, le=33)
+    layers: int | None = Field(None, ge=1, le=MOST_LAYERS)
     """Dense hidden layers."""
     channels: int | None = Field(None, ge=0, le=512)
     """Channels of the residual convolutional tower that reads a game's planes; 0 for none."""
-    blocks: int | None = Field(None, ge=0, le=40)
+    blocks: int | None = Field(None, ge=0, le=MOST_BLOCKS)
     """Residual blocks in that tower."""
     planes: int | None = Field(None, ge=1)
     """Read only this many of the game's planes, to see what the others are worth."""

@@ -1,18 +1,20 @@
 """What policy gradient learns from, in one form, whether self-play or an environment supplies it."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
 from plyground.agents.episodes import accumulate, best_actions, play_out, sample_actions
-from plyground.agents.search.evaluators import Predict
 from plyground.games.kernels import PLAYER, Floats, Words
 from plyground.games.native import Masks, Native
 from plyground.games.protocol import MAX_PLIES
 
 if TYPE_CHECKING:
     from plyground.games.control import ControlTask
+
+Policy: TypeAlias = Callable[[Floats], Floats]
+"""From observations to logits."""
 
 
 class Experience(NamedTuple):
@@ -30,6 +32,10 @@ class Experience(NamedTuple):
     returns: Sequence[float]
     """For each episode that ended: its total reward; in a game, the result for the learner or the first seat."""
 
+    def steady_value(self, discount: float) -> float:
+        """What it would be worth to go on for ever, earning as these steps did."""
+        return float(self.rewards.mean()) / max(1 - discount, 1e-3)
+
     def advantages(self, values: Floats, discount: float, gae: float) -> Floats:
         """How much better each step turned out than the critic expected. With `gae` 1 and no critic: returns."""
         surprises = self.rewards + discount * self.carries * values[self.followers] - values[: len(self.actions)]
@@ -40,8 +46,8 @@ def game_experience(
     rules: Native,
     starts: Words,
     rng: np.random.Generator,
-    learner: Predict,
-    opponent: Predict | None = None,
+    learner: Policy,
+    opponent: Policy | None = None,
     plies: int | None = None,
 ) -> Experience:
     """Games of the learner against itself, or against an opponent with the seats alternating."""
@@ -54,7 +60,7 @@ def game_experience(
         logits = np.empty(masks.shape, np.float32)
         for network, rows in ((learner, own), (opponent, ~own)):
             if network and rows.any():
-                logits[rows] = network(observations[rows])[0]
+                logits[rows] = network(observations[rows])
         seen.append((observations, masks, own))
         return sample_actions(logits, masks, rng)
 
@@ -77,7 +83,7 @@ class Environments:
         self.vector = task.many(count, max_steps)
         self.observations: Floats | None = None
 
-    def experience(self, policy: Predict, rng: np.random.Generator, horizon: int | None) -> Experience:
+    def experience(self, policy: Policy, rng: np.random.Generator, horizon: int | None) -> Experience:
         """The next `horizon` steps of each; or with no horizon, one whole episode of each."""
         if horizon is None or self.observations is None:
             self._reset(rng)
@@ -85,7 +91,7 @@ class Environments:
         while len(steps) < horizon if horizon else self.live.any():
             observations, live = self.observations, self.live
             assert observations is not None
-            actions = sample_actions(policy(observations)[0], np.True_, rng)
+            actions = sample_actions(policy(observations), np.True_, rng)
             rewards, terminated = self._step(actions, returns, again=horizon is not None)
             # An episode that was only truncated carries on in value: the next row holds its last observation.
             steps.append((observations, live, actions, rewards, ~terminated))
@@ -106,13 +112,13 @@ class Environments:
             returns=returns,
         )
 
-    def evaluate(self, policy: Predict, rng: np.random.Generator) -> list[float]:
+    def evaluate(self, policy: Policy, rng: np.random.Generator) -> list[float]:
         """The total reward of one fresh episode in each, with the policy's top action, run to its end."""
         self._reset(rng)
         returns: list[float] = []
         while self.live.any():
             assert self.observations is not None
-            self._step(best_actions(policy(self.observations)[0], np.True_), returns, again=False)
+            self._step(best_actions(policy(self.observations), np.True_), returns, again=False)
         return returns
 
     def _reset(self, rng: np.random.Generator) -> None:

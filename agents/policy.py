@@ -28,7 +28,7 @@ PRESETS: dict[str, dict[str, Any]] = {
 class PolicyTraining(NetworkSettings):
     """Where a control task has another default than a game, it is given in brackets."""
 
-    for_control: ClassVar[dict[str, Any]] = {"discount": 0.99, "entropy": 0.01}
+    for_control: ClassVar[dict[str, Any]] = {"discount": 0.99, "entropy": 0.1}
 
     preset: Literal["textbook", "exercise"] | None = None
     """The settings of the usual exercise on a game (textbook), or on CartPole (exercise)."""
@@ -39,13 +39,13 @@ class PolicyTraining(NetworkSettings):
     discount: float = Field(1.0, gt=0, le=1)
     """What a reward is worth one move earlier (0.99)."""
     entropy: float = Field(0.7, ge=0)
-    """The bonus for an undecided policy, which keeps it exploring (0.01)."""
+    """The bonus for an undecided policy, which keeps it exploring (0.1)."""
     normalise: bool = True
     """Scale each batch's advantages to mean 0 and deviation 1. For reinforce, that mean is its baseline."""
     exploring_starts: bool = True
     """Start games some random moves in."""
     tuned: bool = True
-    """Clip gradients, and let the step size and the entropy bonus fade over a long run."""
+    """Clip gradients, scale a control task's numbers, and let the step size and the entropy bonus fade."""
     bootstrap: bool = True
     """Estimate what an episode that was cut off would still have earned."""
     max_steps: int | None = Field(None, ge=1)
@@ -61,17 +61,19 @@ class PolicyTraining(NetworkSettings):
 
 
 class CriticTraining(PolicyTraining):
-    for_control = PolicyTraining.for_control | {"gae": 0.95, "horizon": 16}
+    for_control = PolicyTraining.for_control | {"gae": 0.97, "horizon": 32}
 
     gae: float = Field(0.7, ge=0, le=1)
-    """Lambda of generalised advantage estimation: 0 trusts the critic after one step, 1 is plain returns (0.95)."""
+    """Lambda of generalised advantage estimation: 0 trusts the critic after one step, 1 is plain returns (0.97)."""
     horizon: int | None = Field(None, ge=1, le=100_000)
-    """Steps of each environment between updates; unset, whole episodes (16). Games are always whole."""
+    """Steps of each environment between updates; unset, whole episodes (32). Games are always whole."""
 
 
 class PolicyAgent:
     name: ClassVar[str]
     has_critic: ClassVar[bool]
+
+    version = 1
 
     class Settings(specs.Settings):
         model: Path | None = None
@@ -82,7 +84,6 @@ class PolicyAgent:
     def __init__(self, game: Game, settings: Settings | None = None) -> None:
         self.settings = settings or self.Settings()
         self.model = load_model(game, self.settings.model, self.name)
-        self.version = f"1-{self.model.metadata.checksum}"
 
         from plyground.agents.learning.network import load_network
 

@@ -108,4 +108,4 @@ class MayRefuse(Protocol):
 @runtime_checkable
 class Versioned(Protocol):
     version: int | str
-    """Changes whenever the agent's play does: a counter, or the hash of its model."""
+    """Changes whenever the agent's play does: a counter, or the hash of its weights."""

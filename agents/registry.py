@@ -3,6 +3,7 @@
 import inspect
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -47,11 +48,11 @@ def agent_name(plugin: type) -> str:
 
 
 def agent_identity(spec: str | Spec, agent: Agent) -> str:
-    """What a rating belongs to: the name, every resolved setting, and the version or model hash."""
+    """What a rating belongs to: the name, every resolved setting, the model's hash and the version."""
     spec = Spec.parse(spec).without("label")
-    model = getattr(type(agent), "Settings", Settings)
-    # A model counts by its hash, which is the version, and not by where it lies.
-    settings = spec.validate(model).model_dump(mode="json", exclude={"model"} if hasattr(agent, "model") else None)
+    settings = spec.validate(getattr(type(agent), "Settings", Settings)).model_dump(mode="json")
+    with suppress(AttributeError):  # one of our models counts by its weights, and not by where it lies
+        settings["model"] = agent.model.metadata.checksum  # type: ignore[attr-defined]
     name = AGENTS.name_of(type(agent)) or Path(spec.name).name
     return json.dumps([name, settings, getattr(agent, "version", None)], sort_keys=True)
 

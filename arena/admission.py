@@ -105,18 +105,13 @@ def dry_run(
     """Try each agent once, against `random` from both seats, under the plan's limits. Nothing is stored."""
     with ExitStack() as resources:
         venue = open_venue(resources, game, agents, plan or Plan(), workers, None)
-        futures = [
-            venue.executor.submit(try_out, venue.conditions, each, venue.book[0]) for each in venue.entrants
-        ]
+        futures = [venue.executor.submit(try_out, venue.conditions, each, venue.book[0]) for each in venue.entrants]
         for entrant, fault in zip(venue.entrants, _results(futures, Event()), strict=True):
             if fault is None:
                 yield Trial(entrant.name, "ok")
             else:
                 yield Trial(
-                    entrant.name,
-                    fault.ending if isinstance(fault, Played) else "start-up",
-                    fault.detail,
-                    fault.output,
+                    entrant.name, fault.ending if isinstance(fault, Played) else "start-up", fault.detail, fault.output
                 )
 
 

@@ -21,9 +21,7 @@ class Answer(NamedTuple):
     exact: bool
 
 
-def ask(
-    game_spec: str, agent_spec: str, moves: str = "", *, seed: int = 0, seconds: float | None = None
-) -> Answer:
+def ask(game_spec: str, agent_spec: str, moves: str = "", *, seed: int = 0, seconds: float | None = None) -> Answer:
     """What an agent plays after `moves`."""
     with redirect_stdout(sys.stderr):  # a bot's own prints are not part of the answer
         game = load_game(game_spec)

@@ -111,9 +111,7 @@ class Channel:
             self._family, self._counted_at = self.child.family(), now
         self.memory_mb, self._weighed_at = memory_mb(self._family), now
         if self.memory_mb > self._memory_limit:
-            raise self.fail(
-                "memory", f"used {self.memory_mb:,.0f} MB, of {self._memory_limit:,.0f} MB allowed"
-            )
+            raise self.fail("memory", f"used {self.memory_mb:,.0f} MB, of {self._memory_limit:,.0f} MB allowed")
 
 
 def _read(descriptor: int) -> bytes:

@@ -102,9 +102,7 @@ def _walk(game: Game, rng: Random, moves: list[int]) -> None:
         if (returns := game.returns(state)) is not None:
             is_pair = isinstance(returns, Sequence | np.ndarray) and len(returns) == 2
             in_range = is_pair and all(-1 <= value <= 1 for value in returns)
-            _require(
-                in_range, "returns", f"{returns!r} must be one number from -1 to 1 for each seat, or None."
-            )
+            _require(in_range, "returns", f"{returns!r} must be one number from -1 to 1 for each seat, or None.")
             return
         actions = _checked_actions(game, state)
         action = rng.choice(actions)
@@ -113,9 +111,7 @@ def _walk(game: Game, rng: Random, moves: list[int]) -> None:
         before = _snapshot(game, state)
         moves.append(action)
         after = game.next_state(state, action)
-        _require(
-            _snapshot(game, state) == before, "mutated state", "next_state changed the state it was given."
-        )
+        _require(_snapshot(game, state) == before, "mutated state", "next_state changed the state it was given.")
         _check_hash(after)
         again = game.next_state(state, action)
         _require(
@@ -123,9 +119,7 @@ def _walk(game: Game, rng: Random, moves: list[int]) -> None:
             "repeatability",
             "the same move gave two states that are not equal.",
         )
-        twins = [
-            game.next_state(twin, each.actions[action]) for each, twin in zip(symmetries, twins, strict=True)
-        ]
+        twins = [game.next_state(twin, each.actions[action]) for each, twin in zip(symmetries, twins, strict=True)]
         state = after
 
 
@@ -133,9 +127,7 @@ def _check_hash(state: State) -> None:
     try:
         hash(state)
     except TypeError as error:
-        raise _Broken(
-            "unhashable state", f"{error}. Use tuples and frozensets, not lists and sets."
-        ) from None
+        raise _Broken("unhashable state", f"{error}. Use tuples and frozensets, not lists and sets.") from None
 
 
 def _snapshot(game: Game, state: State) -> object:
@@ -146,13 +138,9 @@ def _checked_actions(game: Game, state: State) -> list[int]:
     mover, given = game.current_player(state), game.legal_actions(state)
     _require(mover in (0, 1), "mover", f"current_player gave {mover!r}, not seat 0 or 1.")
     _require(
-        isinstance(given, Sequence),
-        "actions",
-        f"legal_actions gave a {type(given).__name__}, not a list or tuple.",
+        isinstance(given, Sequence), "actions", f"legal_actions gave a {type(given).__name__}, not a list or tuple."
     )
-    _require(
-        given, "no legal move", "the game is unfinished, but has no legal action. End it, or add a pass."
-    )
+    _require(given, "no legal move", "the game is unfinished, but has no legal action. End it, or add a pass.")
     valid = all(isinstance(action, int | np.integer) and 0 <= action < game.action_count for action in given)
     _require(
         valid and len(set(given)) == len(given),
@@ -175,13 +163,9 @@ def _check_abilities(game: Any, state: State, actions: list[int], shapes: set[tu
     if hasattr(game, "observation"):
         observation = np.asarray(game.observation(state), np.float32)
         shapes.add(observation.shape)
+        _require(len(shapes) == 1, "observation", f"its shape must never change, but was each of {sorted(shapes)}.")
         _require(
-            len(shapes) == 1, "observation", f"its shape must never change, but was each of {sorted(shapes)}."
-        )
-        _require(
-            observation.ndim and np.isfinite(observation).all(),
-            "observation",
-            "it must be an array of finite numbers.",
+            observation.ndim and np.isfinite(observation).all(), "observation", "it must be an array of finite numbers."
         )
     if hasattr(game, "heuristic"):
         guess = game.heuristic(state)
@@ -191,9 +175,7 @@ def _check_abilities(game: Any, state: State, actions: list[int], shapes: set[tu
         _require(set(liked) <= set(actions), "rule of thumb", f"{liked} are not all legal.")
     if hasattr(game, "grid"):
         offered = {cell.action for row in game.grid(state).rows for cell in row if cell} - {None}
-        _require(
-            offered <= set(actions), "grid", f"its cells offer the illegal actions {offered - set(actions)}."
-        )
+        _require(offered <= set(actions), "grid", f"its cells offer the illegal actions {offered - set(actions)}.")
 
 
 def _check_twin(game: Any, state: State, twin: State, symmetry: Symmetry) -> None:
@@ -213,10 +195,7 @@ def _check_twin(game: Any, state: State, twin: State, symmetry: Symmetry) -> Non
             planes, twin_planes = (
                 np.reshape(game.observation(each), (-1, len(symmetry.cells))) for each in (state, twin)
             )
-            same(
-                np.allclose(planes, twin_planes[:, list(symmetry.cells)]),
-                "its cells do not map the observation",
-            )
+            same(np.allclose(planes, twin_planes[:, list(symmetry.cells)]), "its cells do not map the observation")
 
 
 def _play(game: Game, agent: Agent, seat: int, turn: Turn, moves: list[int]) -> None:
@@ -229,11 +208,7 @@ def _play(game: Game, agent: Agent, seat: int, turn: Turn, moves: list[int]) -> 
         if game.current_player(state) == seat:
             with suppress(Unsolved):  # to decline is within the protocol
                 decision = _decide_in_time(agent, state, turn)
-                _require(
-                    _snapshot(game, state) == before,
-                    "mutated state",
-                    "choose changed the state it was given.",
-                )
+                _require(_snapshot(game, state) == before, "mutated state", "choose changed the state it was given.")
                 _check_decision(decision, actions)
                 action = decision.action
         moves.append(action)
@@ -255,9 +230,7 @@ def _decide_in_time(agent: Agent, state: State, turn: Turn) -> Decision:
     thinker.join(10 * turn.seconds)
     if not answer.done():
         turn.stop.set()
-        raise _Broken(
-            "time budget", f"turn.seconds was {turn.seconds:g}, and no answer came in ten times that."
-        )
+        raise _Broken("time budget", f"turn.seconds was {turn.seconds:g}, and no answer came in ten times that.")
     return answer.result()
 
 
@@ -268,11 +241,7 @@ def _check_decision(decision: Decision, actions: list[int]) -> None:
     _require(value is None or -1 <= value <= 1, "value", f"{value!r} is not from -1 to 1.")
     if policy is not None:
         sums_to_one = math.isclose(sum(policy.values()), 1, abs_tol=1e-3) and min(policy.values()) >= 0
-        _require(
-            sums_to_one and set(policy) <= set(actions),
-            "policy",
-            f"{policy} must share 1 among legal actions.",
-        )
+        _require(sums_to_one and set(policy) <= set(actions), "policy", f"{policy} must share 1 among legal actions.")
 
 
 def _misspellings(plugin: object, options: Sequence[str]) -> Iterator[Breach]:

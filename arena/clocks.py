@@ -30,9 +30,7 @@ class TimeControl:
             return cls(move_time)
         match = re.fullmatch(r"\s*(\d*\.?\d+)\s*(?:\+\s*(\d*\.?\d+)\s*)?", clock)
         if not match:
-            raise UserError(
-                f"Cannot read the clock {clock!r}. Write BASE+INCREMENT in seconds, as in 10+0.1."
-            )
+            raise UserError(f"Cannot read the clock {clock!r}. Write BASE+INCREMENT in seconds, as in 10+0.1.")
         return cls(move_time, float(match[1]), float(match[2] or 0))
 
     def __bool__(self) -> bool:

@@ -53,9 +53,7 @@ class Run(NamedTuple):
         windows = [returns[max(0, end - WINDOW) : end] for end in ends]
         episodes, places = ([0, *(row[key] for row in self.rows)] for key in ("episodes", axis))
         x = np.interp(ends, episodes, places)
-        return Curve(
-            x, np.array([each.mean() for each in windows]), np.array([each.std() for each in windows])
-        )
+        return Curve(x, np.array([each.mean() for each in windows]), np.array([each.std() for each in windows]))
 
 
 def find_runs(folders: Sequence[Path]) -> list[Run]:
@@ -87,8 +85,7 @@ def checkpoint_elos(
     openings = random_openings(game, (games + 1) // 2, usual_plies(game))
     fixed = {spec: load_agent(spec, game) for spec in FIXED_AGENTS}
     matches = [
-        (one, other, play_match(game, fixed[one], fixed[other], openings))
-        for one, other in combinations(fixed, 2)
+        (one, other, play_match(game, fixed[one], fixed[other], openings)) for one, other in combinations(fixed, 2)
     ]
     kept = [checkpoints(run.folder) or [run.folder / MODEL_FILE] for run in runs]
     queue = [(run, path) for run, paths in zip(runs, kept, strict=True) for path in paths]
@@ -97,9 +94,7 @@ def checkpoint_elos(
         searches = "simulations" in AGENTS.load(run.metadata.agent).Settings.model_fields
         options = {"model": path} | ({"simulations": CHECKPOINT_SIMULATIONS} if searches else {})
         agent = load_agent(Spec(run.metadata.agent, options), game)
-        matches += [
-            (str(path), spec, play_match(game, agent, fixed[spec], openings, seed=done)) for spec in fixed
-        ]
+        matches += [(str(path), spec, play_match(game, agent, fixed[spec], openings, seed=done)) for spec in fixed]
     results = (
         result_of(*((one, other) if number % 2 == 0 else (other, one)), played, number // 2)
         for one, other, match in matches
@@ -111,9 +106,7 @@ def checkpoint_elos(
         x = [getattr(read_model(path, with_arrays=False).metadata, axis) for path in paths]
         rows = [ratings[str(path)] for path in paths]
         return Curve(
-            np.array(x),
-            np.array([row.elo for row in rows]),
-            np.array([(row.high - row.low) / 2 for row in rows]),
+            np.array(x), np.array([row.elo for row in rows]), np.array([(row.high - row.low) / 2 for row in rows])
         )
 
     return list(map(curve, kept)), {spec: ratings[spec].elo for spec in fixed}

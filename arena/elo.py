@@ -74,19 +74,10 @@ class Fit:
         estimate = np.zeros(size)
         for _ in range(200):
             expected = _logistic(_lead(estimate, first, second))
-            surplus, variance = (
-                self._points - self._played * expected,
-                self._played * expected * (1 - expected),
-            )
-            slope = (
-                np.bincount(first, surplus, size)
-                - np.bincount(second, surplus, size)
-                - self._precision * estimate
-            )
+            surplus, variance = (self._points - self._played * expected, self._played * expected * (1 - expected))
+            slope = np.bincount(first, surplus, size) - np.bincount(second, surplus, size) - self._precision * estimate
             slope[-1] += surplus.sum()
-            curvature = _outer_sum(size, first, second, variance, variance, variance) + np.diag(
-                self._precision
-            )
+            curvature = _outer_sum(size, first, second, variance, variance, variance) + np.diag(self._precision)
             step = np.linalg.solve(curvature, slope)
             while np.abs(step).max() > 0.01 and self._loss(estimate + step) > self._loss(estimate):
                 step /= 2  # far from the top, a whole step can overshoot
@@ -134,10 +125,7 @@ def _scatter(games: Games, estimate: Reals, inverse: Reals) -> Reals:
     side = np.sign(games.second - games.first)  # 1 where the lower-numbered player moved first
     units = games.unit.max(initial=-1) + 1
     low, high = np.zeros(units, np.int64), np.zeros(units, np.int64)
-    low[games.unit], high[games.unit] = (
-        np.minimum(games.first, games.second),
-        np.maximum(games.first, games.second),
-    )
+    low[games.unit], high[games.unit] = (np.minimum(games.first, games.second), np.maximum(games.first, games.second))
 
     def total(values: NDArray[Any]) -> NDArray[Any]:
         return np.bincount(games.unit, values, units)

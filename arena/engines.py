@@ -33,9 +33,7 @@ class Engine:
     """Known once it has started."""
     missing_model = False
 
-    def __init__(
-        self, command: Sequence[str], game: Game, limits: Limits, folder: Path | None = None
-    ) -> None:
+    def __init__(self, command: Sequence[str], game: Game, limits: Limits, folder: Path | None = None) -> None:
         self.command, self.game, self.limits, self.folder = command, game, limits, folder
         self._channel: Channel | None = None
         self._lock, self._closed = RLock(), False
@@ -130,9 +128,7 @@ class Engine:
             self._state = self.game.next_state(self._state, action)
         self._moves = moves
         if self._state != state:
-            raise UserError(
-                "An engine is told the moves from the start, and `turn.moves` does not lead here."
-            )
+            raise UserError("An engine is told the moves from the start, and `turn.moves` does not lead here.")
         return f"position startpos moves{self._names}" if moves else "position startpos"
 
     def _ask(self, orders: str, reply: str, seconds: float | None = None, turn: Turn | None = None) -> str:
@@ -246,9 +242,7 @@ class OutsideEngine(Engine):
         return f"go{limits}" if limits else f"go movetime {max(round(1000 * self.settings.seconds), 1)}"
 
 
-def isolate(
-    spec: str | Spec, game: Game, limits: Limits = DEFAULT_LIMITS, folder: Path | None = None
-) -> Engine:
+def isolate(spec: str | Spec, game: Game, limits: Limits = DEFAULT_LIMITS, folder: Path | None = None) -> Engine:
     """The agent that a spec names, in a process of its own. That starts with the first call to it."""
     spec = Spec.parse(spec).without("label")
     if spec.name.lower() == "ugi":
@@ -262,11 +256,7 @@ def engine_command(text: str) -> list[str]:
     except ValueError as error:
         raise UserError(f"Cannot read the command {text!r}: {error}.") from None
     if not (found := shutil.which(Path(program).expanduser() if program.startswith("~") else program)):
-        hint = (
-            f" To run that file, make it executable and write ./{Path(program)}."
-            if Path(program).is_file()
-            else ""
-        )
+        hint = f" To run that file, make it executable and write ./{Path(program)}." if Path(program).is_file() else ""
         raise UserError(f"There is no program {program!r}.{hint}")
     return [str(found), *arguments]
 

@@ -56,9 +56,7 @@ def _entrants(text: str) -> Iterator[Entrant]:
         spec = spec._replace(name=str(path.absolute()))
     elif spec.name and spec.name not in AGENTS.names() and len(spec.name) < 1000 and path.is_dir():
         if label or spec.options:
-            raise UserError(
-                f"The folder {path} takes no settings or label. Name a bot's file to give it some."
-            )
+            raise UserError(f"The folder {path} takes no settings or label. Name a bot's file to give it some.")
         yield from _folder(path.absolute())
         return
     elif "/" in spec.name:
@@ -81,10 +79,7 @@ def _folder(folder: Path) -> list[Entrant]:
     if not found:
         raise UserError(f"The folder {folder} holds no bots: no .py files and no subfolders.")
     colon = "its path holds a colon, which in a spec starts the settings; rename it"
-    return [
-        entrant._replace(spec="bot.py", problem=colon) if ":" in entrant.spec else entrant
-        for entrant in found
-    ]
+    return [entrant._replace(spec="bot.py", problem=colon) if ":" in entrant.spec else entrant for entrant in found]
 
 
 def _subfolder(folder: Path) -> Entrant:
@@ -99,9 +94,7 @@ def _subfolder(folder: Path) -> Entrant:
         return Entrant(folder.name, str(mains[0]), root)
     names = " and ".join(path.name for path in mains)
     problem = (
-        f"{names} each define `choose`; name the bot's own file bot.py"
-        if mains
-        else "no file in it defines `choose`"
+        f"{names} each define `choose`; name the bot's own file bot.py" if mains else "no file in it defines `choose`"
     )
     return Entrant(folder.name, "bot.py", root, problem)
 

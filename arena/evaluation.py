@@ -42,9 +42,7 @@ class Controller:
         if spec.name != "gym":
             raise UserError(f"{model} plays {spec}. Use `grade` or `tournament` for a game's model.")
         if ":" in spec.options.get("id", ""):  # Gymnasium would import the module before the colon
-            raise UserError(
-                f"{model} names a module to import ({spec.options['id']}); a model may not do that."
-            )
+            raise UserError(f"{model} names a module to import ({spec.options['id']}); a model may not do that.")
         self.task = ControlTask(spec)
         self.network = load_network(loaded, "network")
 
@@ -52,19 +50,14 @@ class Controller:
         rng, returns = np.random.default_rng(seed), list[float]()
         while len(returns) < episodes:
             batch = Environments(self.task, min(TOGETHER, episodes - len(returns)))
-            returns += batch.evaluate(self.network.predict, rng)
+            returns += batch.evaluate(self.network.logits, rng)
         mean, deviation = fmean(returns), pstdev(returns)
         reach = 1.96 * deviation / max(1, episodes - 1) ** 0.5
-        return Evaluation(
-            self.task.key, episodes, mean, deviation, mean - reach, mean + reach, self.task.threshold
-        )
+        return Evaluation(self.task.key, episodes, mean, deviation, mean - reach, mean + reach, self.task.threshold)
 
     def frames(self, seed: int = 0) -> Iterator[tuple[NDArray[np.uint8], float]]:
         """One episode's pictures, each with the seconds for which to show it."""
-        with (
-            warnings.catch_warnings(action="ignore"),
-            self.task.single(render_mode="rgb_array") as environment,
-        ):
+        with warnings.catch_warnings(action="ignore"), self.task.single(render_mode="rgb_array") as environment:
             if "rgb_array" not in environment.metadata.get("render_modes", ()):
                 raise UserError(f"{self.task.key} cannot draw itself.")
             observation, over = environment.reset(seed=seed)[0], False
@@ -76,17 +69,14 @@ class Controller:
                 yield picture, 1 / environment.metadata.get("render_fps", 30)
                 if over:
                     return
-                logits = self.network.predict(self.task.features(np.array([observation])))[0]
-                observation, _, ended, cut, _ = environment.step(
-                    int(logits.argmax()) + self.task.first_action
-                )
+                logits = self.network.logits(self.task.features(np.array([observation])))
+                observation, _, ended, cut, _ = environment.step(int(logits.argmax()) + self.task.first_action)
                 over = ended or cut
 
     def save_gif(self, path: Path, seed: int = 0) -> None:
         frames = list(
             islice(
-                ((Image.fromarray(picture).quantize(64), pause) for picture, pause in self.frames(seed)),
-                MOST_FRAMES,
+                ((Image.fromarray(picture).quantize(64), pause) for picture, pause in self.frames(seed)), MOST_FRAMES
             )
         )
         (first, pause), rest = frames[0], [image for image, _ in frames[1:]]

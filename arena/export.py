@@ -97,9 +97,7 @@ def export_failures(store: Store, tournament: str, folder: Path) -> list[Path]:
     paths = [folder / f"{stem}.txt" for stem in stems]
     for path, (name, texts) in zip(paths, reports.items(), strict=True):
         with _replacing(path) as draft, _open(draft) as file:
-            file.write(
-                printable(f"Failures of {name} in the tournament {tournament}\n\n" + "\n".join(texts), "\n\t")
-            )
+            file.write(printable(f"Failures of {name} in the tournament {tournament}\n\n" + "\n".join(texts), "\n\t"))
     return paths
 
 
@@ -117,9 +115,7 @@ def _write_csv(file: TextIO, rows: Iterator[dict[str, Any]]) -> None:
 
 def _cell(value: Any) -> Any:
     """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
-    risky = isinstance(value, str) and (
-        value.lstrip().startswith(tuple("=+-@")) or value.startswith(("\t", "\r"))
-    )
+    risky = isinstance(value, str) and (value.lstrip().startswith(tuple("=+-@")) or value.startswith(("\t", "\r")))
     return f"'{value}" if risky else value
 
 
@@ -134,9 +130,7 @@ def _draw(ratings: Ratings, path: Path, title: str) -> None:
     panels = figure.subplots(len(sizes), squeeze=False, height_ratios=sizes)[:, 0]
     for axes, group in zip(panels, ratings.groups, strict=True):
         rows, places = [ratings[name] for name in group], range(len(group))
-        axes.hlines(
-            places, [row.low for row in rows], [row.high for row in rows], color="#4c78a8", linewidth=2
-        )
+        axes.hlines(places, [row.low for row in rows], [row.high for row in rows], color="#4c78a8", linewidth=2)
         axes.plot([row.elo for row in rows], places, "o", color="#1f3b5c")
         axes.set_yticks(places, [printable(name)[:50] for name in group], parse_math=False)
         axes.set_ylim(len(group) - 0.4, -0.6)

@@ -15,9 +15,7 @@ from plyground.games import GAMES, Game, Spec, game_key
 
 def pool_of(game: Game, control: TimeControl = NO_CLOCK) -> Pool:
     built_in = GAMES.is_built_in(GAMES.name_of(type(game)) or "")
-    return Pool(
-        game_key(game), "" if built_in else source_hash(Path(inspect.getfile(type(game)))), str(control)
-    )
+    return Pool(game_key(game), "" if built_in else source_hash(Path(inspect.getfile(type(game)))), str(control))
 
 
 def identify(spec: str | Spec, agent: Agent) -> str:
@@ -74,7 +72,5 @@ def _imported_files(file: Path, root: Path) -> Iterator[Path]:
             continue
         # A package may name its own modules in full, and so from one folder up.
         folders = [root, file.parent, *([root.parent] if (root / "__init__.py").is_file() else [])]
-        for stem in (
-            folder.joinpath(*module.split(".")) for folder in folders for module in modules if module
-        ):
+        for stem in (folder.joinpath(*module.split(".")) for folder in folders for module in modules if module):
             yield from filter(Path.is_file, (stem.with_suffix(".py"), stem / "__init__.py"))

@@ -65,9 +65,7 @@ def grade(
                 mistakes = sum(a not in p.good_actions() for a, p in zip(actions, positions, strict=True))
                 rate, elapsed = mistakes / len(positions), perf_counter() - started
                 low, high = wilson_interval(rate, len(positions))
-                grades.append(
-                    Grade(name, len(positions), mistakes, actions.count(None), rate, low, high, elapsed)
-                )
+                grades.append(Grade(name, len(positions), mistakes, actions.count(None), rate, low, high, elapsed))
         finally:
             if isinstance(agent, Closes):
                 agent.close()
@@ -103,9 +101,7 @@ def _solver_labelled(game: Game) -> list[Labelled]:
     nodes = 200_000 if native(game).is_compiled else 3000
     positions = every_position(game) or sample_positions(game, SAMPLE, Random(0), nodes)
     if not positions:
-        raise UserError(
-            f"The solver could label no position of {game_key(game)}. Give a file of solved ones."
-        )
+        raise UserError(f"The solver could label no position of {game_key(game)}. Give a file of solved ones.")
     return positions
 
 
@@ -114,6 +110,4 @@ def _overall(grades: list[Grade]) -> Grade:
     # A mean of rates is as uncertain as this many positions in one file.
     low, high = wilson_interval(rate, len(grades) ** 2 / sum(1 / grade.positions for grade in grades))
     positions, mistakes, declined = (sum(grade[field] for grade in grades) for field in (1, 2, 3))  # type: ignore[misc]
-    return Grade(
-        "overall", positions, mistakes, declined, rate, low, high, sum(grade.seconds for grade in grades)
-    )
+    return Grade("overall", positions, mistakes, declined, rate, low, high, sum(grade.seconds for grade in grades))

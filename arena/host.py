@@ -166,9 +166,7 @@ class Host:
             self._say(self._info(state, decision))
 
         try:
-            answer = agent.choose(
-                state, Turn(game, self._moves, self.rng, go.seconds, go.clock, stop, report)
-            )
+            answer = agent.choose(state, Turn(game, self._moves, self.rng, go.seconds, go.clock, stop, report))
             action = legal_action(answer, game.legal_actions(state))
         except (Exception, SystemExit) as error:
             raise as_forfeit(error) from None
@@ -184,9 +182,7 @@ class Host:
         settings = getattr(type(self._agent or self._load(self.spec)), "Settings", None)
         known = getattr(settings, "model_fields", {})
         # A tree search's `depth` is that of its rollouts.
-        limits = (
-            {"simulations": go.nodes} if "simulations" in known else {"nodes": go.nodes, "depth": go.depth}
-        )
+        limits = {"simulations": go.nodes} if "simulations" in known else {"nodes": go.nodes, "depth": go.depth}
         limits = {key: max(value, 1) for key, value in limits.items() if value is not None and key in known}
         if not (settings and limits):
             self._say("info string this agent has no such limit, and plays as usual")

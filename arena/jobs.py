@@ -94,9 +94,7 @@ def play_job(job: Job) -> Report:
     table, entrants = _table(job.conditions), (job.one, job.other)
     agents = [table.agent(entrant) for entrant in entrants]
     streams = [_stream(job.conditions.seed, *pair) for pair in (entrants, entrants[::-1])]
-    engines = [
-        (agent, entrant) for agent, entrant in zip(agents, entrants, strict=True) if isinstance(agent, Engine)
-    ]
+    engines = [(agent, entrant) for agent, entrant in zip(agents, entrants, strict=True) if isinstance(agent, Engine)]
     games: list[Played] = []
     deadline = time.monotonic() + JOB_SECONDS
     for number, opening in zip(job.numbers, job.openings, strict=True):
@@ -137,10 +135,7 @@ class _Table:
             return load_agent(entrant.spec, self.game)
         engines = {name: agent for name, agent in self._agents.items() if isinstance(agent, Engine)}
         for name in list(engines)[:-1]:  # the last may be this one's opponent
-            if (
-                len(engines) >= MOST_ENGINES
-                or sum(engine.memory_mb for engine in engines.values()) > self._room_mb
-            ):
+            if len(engines) >= MOST_ENGINES or sum(engine.memory_mb for engine in engines.values()) > self._room_mb:
                 engines.pop(name).close()
                 del self._agents[name]
         return isolate(entrant.spec, self.game, self.conditions.limits, entrant.folder)

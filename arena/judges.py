@@ -2,15 +2,14 @@
 
 import math
 from collections import deque
-from collections.abc import Callable
 from random import Random
 from statistics import fmean, stdev
-from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
 from plyground.agents.episodes import best_actions
-from plyground.agents.experience import Environments
+from plyground.agents.experience import Environments, Policy
 from plyground.agents.trainer import Gain
 from plyground.arena.labels import every_position, sample_positions
 from plyground.games import Game
@@ -20,10 +19,7 @@ from plyground.games.native import native
 if TYPE_CHECKING:
     from plyground.games.control import ControlTask
 
-Policy: TypeAlias = Callable[[Floats], Floats]
-"""From observations to logits."""
-
-CHECK_EPISODES, MOST_CHECK_EPISODES = 100, 6400
+SCOUT_EPISODES, CHECK_EPISODES, MOST_CHECK_EPISODES = 20, 100, 6400
 
 
 class Verdict(NamedTuple):
@@ -84,23 +80,22 @@ class ControlJudge:
         self.task, self.seed, self.can_tell = task, seed, task.threshold is not None
         self.recent: deque[float] = deque(maxlen=20)
         self.worst = math.inf
-        self.next_check = 0
+        self.owed = 0
+        """Steps of training to wait before the next check, so that checks never take most of a run."""
         self.environments = Environments(task, CHECK_EPISODES)
+        self.scouts = None if task.is_vectorised else Environments(task, SCOUT_EPISODES)
+        """Where each episode has its own cost, a few go first, to see whether the full check has a chance."""
 
     def follow(self, policy: Policy, gain: Gain, iteration: int) -> Verdict:
         self.recent += gain.returns
+        self.owed = max(0, self.owed - gain.moves)
         if not self.recent:
             return Verdict({})
         reward, threshold = fmean(self.recent), self.task.threshold
         self.worst = min(self.worst, reward)
-        # Training explores, and so earns less than the top action does: most of the way is promising enough.
-        if (
-            threshold is None
-            or iteration < self.next_check
-            or reward < min(threshold, (self.worst + 2 * threshold) / 3)
-        ):
+        # Training explores, and its longest episodes end last, so it lags far behind what the top action earns.
+        if threshold is None or self.owed or reward < min(threshold, self.worst + (threshold - self.worst) / 12):
             return Verdict({"reward": reward}, False if self.can_tell else None)
-        self.next_check = iteration + 1 + iteration // 10
         return Verdict({"reward": reward}, self.is_solved(policy, iteration))
 
     def is_solved(self, policy: Policy, iteration: int) -> bool | None:
@@ -108,8 +103,18 @@ class ControlJudge:
         if self.task.threshold is None:
             return None
         rng, returns = np.random.default_rng([self.seed, iteration, 1]), list[float]()
+
+        def counted(observations: Floats) -> Floats:
+            self.owed += len(observations) // 2
+            return policy(observations)
+
+        if (
+            self.scouts
+            and fmean(scouted := self.scouts.evaluate(counted, rng)) + stdev(scouted) / 2 < self.task.threshold
+        ):
+            return False
         while len(returns) < MOST_CHECK_EPISODES:
-            returns += self.environments.evaluate(lambda seen: (policy(seen), seen), rng)
+            returns += self.environments.evaluate(counted, rng)
             margin, error = fmean(returns) - self.task.threshold, stdev(returns) / math.sqrt(len(returns))
             if margin >= 3 * error or margin < -error:
                 return margin >= 0

@@ -54,30 +54,34 @@ def every_position(game: Game) -> list[Labelled] | None:
 
 def sample_positions(game: Game, count: int, rng: Random, nodes: int) -> list[Labelled]:
     """Up to `count` positions of random games that allow a mistake, and that the solver settles within `nodes`."""
-    solver, found, failures = Solver(game), dict[State, Labelled](), 0
-    for _ in range(5 * count):
-        state, moves = rng.choice(list(_careful_walk(game, rng))[-24:])
-        scores = solver.scores(state, Turn(game, moves, rng), nodes)
-        failures += scores is None
-        if scores and (labelled := Labelled(state, moves, dict(scores))).allows_mistake():
-            found[state] = labelled
-        if len(found) == count or failures > 40 + 10 * len(found):
-            break
-    return list(found.values())
+    solver, found, effort = Solver(game), dict[State, Labelled](), 0
+    while len(found) < count and effort < count:
+        walk = list(_careful_walk(game, rng))
+        # The walks cost too, most of all in plain Python, where `nodes` is small.
+        effort += 1 + sum(len(game.legal_actions(state)) for state, _ in walk) // nodes
+        for state, moves in rng.sample(walk[-24:], min(3, len(walk))):
+            scores = solver.scores(state, Turn(game, moves, rng), nodes)
+            if scores and (labelled := Labelled(state, moves, dict(scores))).allows_mistake():
+                found[state] = labelled
+    return list(found.values())[:count]
 
 
 def _careful_walk(game: Game, rng: Random) -> Iterator[tuple[State, tuple[int, ...]]]:
-    """A random game that goes on while it can: plain random games end before anything is hard."""
+    """A random game that shuns positions one move from the end, since those pose no question."""
+
+    def is_quiet(state: State) -> bool:
+        if game.returns(state) is not None:
+            return False
+        return all(game.returns(game.next_state(state, reply)) is None for reply in game.legal_actions(state))
+
     state, moves = game.initial_state(), tuple[int, ...]()
     while len(moves) < LONGEST_WALK:
         yield state, moves
-        actions = list(game.legal_actions(state))
-        rng.shuffle(actions)
-        onward = ((action, game.next_state(state, action)) for action in actions)
-        step = next(((action, after) for action, after in onward if game.returns(after) is None), None)
-        if step is None:
+        actions = rng.sample(legal := game.legal_actions(state), len(legal))
+        action = next((action for action in actions if is_quiet(game.next_state(state, action))), None)
+        if action is None:
             return
-        state, moves = step[1], (*moves, step[0])
+        state, moves = game.next_state(state, action), (*moves, action)
 
 
 def read_positions(game: Game, path: Path) -> list[Labelled]:
@@ -110,8 +114,7 @@ def _is_header(game: Game, fields: list[str]) -> bool:
     """A heading, then the names of the moves."""
     start = game.initial_state()
     return (
-        fields[1:] == [move_name(game, start, action) for action in game.legal_actions(start)]
-        and fields[0].isalpha()
+        fields[1:] == [move_name(game, start, action) for action in game.legal_actions(start)] and fields[0].isalpha()
     )
 
 
@@ -127,7 +130,5 @@ def _parse(game: Game, fields: list[str]) -> Labelled:
     if game.returns(state) is not None:
         raise UserError("the game is over after those moves.")
     if set(scores) != set(game.legal_actions(state)):
-        raise UserError(
-            f"the {game.action_count} scores must have '-' for just the moves that are illegal there."
-        )
+        raise UserError(f"the {game.action_count} scores must have '-' for just the moves that are illegal there.")
     return Labelled(state, tuple(actions), scores)

@@ -1,6 +1,6 @@
 """The bots' ratings, from a shipped tournament and the user's own games, and a person's place among them.
 
-`python -m plyground.arena.ladder` plays the shipped tournament again.
+`make ladder` plays the shipped tournament again.
 """
 
 import argparse

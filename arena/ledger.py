@@ -22,9 +22,7 @@ def check_settings(event: Event, venue: Venue) -> None:
     before = {"game and time control": event.pool, **event.settings}
     now = {"game and time control": venue.pool, **venue.settings}
     if changes := [
-        f"{key.replace('_', ' ')} was {before.get(key)}, now {now[key]}"
-        for key in now
-        if before.get(key) != now[key]
+        f"{key.replace('_', ' ')} was {before.get(key)}, now {now[key]}" for key in now if before.get(key) != now[key]
     ]:
         raise UserError(
             f"The tournament {event.name!r} began with other settings: {'; '.join(changes)}. "
@@ -70,9 +68,7 @@ class Ledger:
     def notices(self) -> list[str]:
         notices = []
         if self.done:
-            notices.append(
-                f"Continuing {self.event.name!r}: {self.done:,} of {self.total:,} games are stored."
-            )
+            notices.append(f"Continuing {self.event.name!r}: {self.done:,} of {self.total:,} games are stored.")
         if gone := [player.name for player in self.store.entrants(self.event) if player not in self.players]:
             notices.append(f"The stored games of {', '.join(gone)} are kept, but not rated in this run.")
         return notices
@@ -109,9 +105,7 @@ class Ledger:
     def _accept(self, pairing: Pairing, numbers: Sequence[int], games: Sequence[Played]) -> None:
         one, other = (self.players[index] for index in pairing)
         for number, played in zip(numbers, games, strict=False):
-            self._unsaved.append(
-                (other, one, number // 2, played) if number % 2 else (one, other, number // 2, played)
-            )
+            self._unsaved.append((other, one, number // 2, played) if number % 2 else (one, other, number // 2, played))
         self.done, self.played = self.done + len(games), self.played + len(games)
 
     def _find_missing(self) -> dict[Pairing, Sequence[int]]:
@@ -122,9 +116,7 @@ class Ledger:
                 stored[min(one, other), max(one, other)].add(2 * number + (one > other))
         every = range(2 * self.plan.rounds)
         return {
-            pairing: [number for number in every if number not in stored[pairing]]
-            if stored[pairing]
-            else every
+            pairing: [number for number in every if number not in stored[pairing]] if stored[pairing] else every
             for pairing in self.plan.pairings(len(self.players))
         }
 

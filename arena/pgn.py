@@ -75,9 +75,7 @@ def _sections(path: Path) -> Iterator[list[tuple[str, str]]]:
         *whole, last = _SECTION.findall(rest + piece)  # the last may go on in the next piece
         yield whole
         if len(rest := "".join(last)) > LONGEST_GAME:
-            raise UserError(
-                f"{path} has a game of over 16 MB, or a comment that never closes: {rest[:60]!r}."
-            )
+            raise UserError(f"{path} has a game of over 16 MB, or a comment that never closes: {rest[:60]!r}.")
     if any(aside[0] == "{" and aside[-1] != "}" for aside in _ASIDES.findall(last[1] if rest else "")):
         raise UserError(f"{path} has a comment that never closes, in the game that starts {rest[:60]!r}.")
     yield _SECTION.findall(rest)
@@ -117,8 +115,7 @@ class PgnResults:
             if score is None or SCORES.get(marker, score) != score:
                 ends = f", and its moves end in {marker}" if score is not None else ""
                 raise UserError(
-                    f"Game {number} of {self.path} has the result {stated!r}{ends}. "
-                    "Write 1-0, 0-1, 1/2-1/2 or *."
+                    f"Game {number} of {self.path} has the result {stated!r}{ends}. Write 1-0, 0-1, 1/2-1/2 or *."
                 )
             if moves or len(tags) > 3 or "Result" not in tags:
                 yield self._detailed(first, second, score, tags, moves)
@@ -131,9 +128,7 @@ class PgnResults:
         if pool := tags.get("Pool"):
             self._pool = self._pool or pool
             if pool != self._pool:
-                raise UserError(
-                    f"{self.path} mixes two pools, {self._pool} and {pool}. Export one tournament."
-                )
+                raise UserError(f"{self.path} mixes two pools, {self._pool} and {pool}. Export one tournament.")
         opening = position = tags.get("FEN", "")
         if (plies := tags.get("OpeningPlies", "")).isdecimal() and len(plies) < 9:
             opening += " ".join(moves.split(" ", int(plies))[: int(plies)])
@@ -174,9 +169,7 @@ def write_game(record: GameRecord) -> str:
         "Rated": None if record.rated else "no",
     }
     lines = [f'[{key} "{_escaped(str(value))}"]' for key, value in tags.items() if value is not None]
-    words = [
-        f"{ply // 2 + 1}. {move}" if ply % 2 == 0 else move for ply, move in enumerate(played.moves.split())
-    ]
+    words = [f"{ply // 2 + 1}. {move}" if ply % 2 == 0 else move for ply, move in enumerate(played.moves.split())]
     if played.ending != "rules":
         reason = f"{played.ending}: {played.detail}" if played.ending in FORFEITS else played.ending
         words.append("{" + re.sub(r"[{}\[\]%]", " ", reason) + "}")

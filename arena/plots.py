@@ -68,15 +68,11 @@ def _groups(runs: list[Run], curves: list[dict[str, Curve]]) -> dict[str, list[d
     agents, labelled = [runs[indices[0]].metadata.agent for indices in groups.values()], {}
     for agent, indices in zip(agents, groups.values(), strict=True):
         label = agent if agents.count(agent) == 1 else f"{agent} in {runs[indices[0]].folder}"
-        labelled[label + (f" ({len(indices)} seeds)" if len(indices) > 1 else "")] = [
-            curves[i] for i in indices
-        ]
+        labelled[label + (f" ({len(indices)} seeds)" if len(indices) > 1 else "")] = [curves[i] for i in indices]
     return labelled
 
 
-def _draw(
-    groups: dict[str, list[dict[str, Curve]]], names: list[str], marks: dict[str, float], x_label: str
-) -> Figure:
+def _draw(groups: dict[str, list[dict[str, Curve]]], names: list[str], marks: dict[str, float], x_label: str) -> Figure:
     columns = min(len(names), 2 if len(names) <= 4 else 3)
     lines = math.ceil(len(names) / columns)
     figure = Figure(figsize=(max(7.5, 4.6 * columns), 1 + 3.2 * lines), layout="constrained")
@@ -93,14 +89,7 @@ def _draw(
         for spec, elo in marks.items() if name == "elo" else ():
             panel.axhline(elo, color="grey", linestyle=":", linewidth=1)
             panel.text(
-                1,
-                elo,
-                spec,
-                color="grey",
-                size=7,
-                ha="right",
-                va="bottom",
-                transform=panel.get_yaxis_transform(),
+                1, elo, spec, color="grey", size=7, ha="right", va="bottom", transform=panel.get_yaxis_transform()
             )
     figure.legend(legend.values(), legend, loc="outside lower center", ncols=2, frameon=False)
     return figure

@@ -74,9 +74,7 @@ def stored_results(store: Store, selection: Selection, names: Mapping[int, str])
         if first in names and second in names:  # another run may be adding players
             pair = None if number is None else (seeds.get(event), number)
             opening = " ".join(moves.split(" ", plies)[:plies])
-            yield Result(
-                names[first], names[second], score, pair, opening, moves, forfeit, row[8:10], row[10:]
-            )
+            yield Result(names[first], names[second], score, pair, opening, moves, forfeit, row[8:10], row[10:])
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

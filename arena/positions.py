@@ -12,9 +12,7 @@ def positions(record: GameRecord) -> list[str]:
     """The start, and the position after each move."""
     game = load_game(record.game_spec)
     if pool_of(game).rules != record.pool.rules:
-        raise UserError(
-            f"The rules in {record.game_spec} have changed since, so its positions cannot be shown."
-        )
+        raise UserError(f"The rules in {record.game_spec} have changed since, so its positions cannot be shown.")
     states = [game.initial_state()]
     for action in replay(game, record.played.moves.split())[1]:
         states.append(game.next_state(states[-1], action))

@@ -44,9 +44,7 @@ class Child:
         )
         try:
             environment = {**os.environ, **_ENVIRONMENT}
-            self.process = subprocess.Popen(
-                command, process_group=self._guard.pid, env=environment, **options
-            )
+            self.process = subprocess.Popen(command, process_group=self._guard.pid, env=environment, **options)
         except BaseException:
             self._guard.communicate()
             raise

@@ -72,9 +72,7 @@ class Ratings:
         """The likelihood that `one` is the stronger, or None if no games link the two."""
         if self[one].group != self[other].group:
             return None
-        return self._evidence.superiority(
-            self._contrasts[[self._rank(one)]] - self._contrasts[self._rank(other)]
-        )[0]
+        return self._evidence.superiority(self._contrasts[[self._rank(one)]] - self._contrasts[self._rank(other)])[0]
 
     @property
     def groups(self) -> list[list[str]]:
@@ -117,10 +115,7 @@ class Ratings:
 
 
 def rate(
-    results: Iterable[Result] | Results,
-    *,
-    anchor: Anchor | None = None,
-    identities: Mapping[str, str] | None = None,
+    results: Iterable[Result] | Results, *, anchor: Anchor | None = None, identities: Mapping[str, str] | None = None
 ) -> Ratings:
     """Elo with mean 0 in each group, or measured from the `anchor`: a player's name and its rating."""
     results = results if isinstance(results, Results) else Results(results)
@@ -171,9 +166,7 @@ def rate(
 
     def row(player: int) -> dict[str, Tally]:
         met = np.array(order)[tallies[player, order].any(axis=1)]
-        return {
-            names[other]: Tally(*each) for other, each in zip(met, tallies[player, met].tolist(), strict=True)
-        }
+        return {names[other]: Tally(*each) for other, each in zip(met, tallies[player, met].tolist(), strict=True)}
 
     return Ratings(
         standings=[standing(player) for player in order],

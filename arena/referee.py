@@ -33,9 +33,7 @@ class Referee:
         self._alarm = _Alarm(now)
         self._rngs = (Random(), Random())  # apart, so that one agent's draws never shift the other's
 
-    def play(
-        self, agents: Sequence[Agent], opening: Sequence[int] = (), seeds: Sequence[int] = (0, 1)
-    ) -> Played:
+    def play(self, agents: Sequence[Agent], opening: Sequence[int] = (), seeds: Sequence[int] = (0, 1)) -> Played:
         """One game between the agents in seat order. An agent's fault is a forfeit, and never raises."""
         game, now, alarm, name = self.game, self.now, self._alarm, self._name
         base, increment = self.control.base, self.control.increment

@@ -57,9 +57,7 @@ class Plan:
     def pairings(self, entrants: int) -> list[tuple[int, int]]:
         if self.sprt and entrants != 2:
             raise UserError(f"SPRT is a match between two agents, and there are {entrants}.")
-        found = [
-            pairing for pairing in combinations(range(entrants), 2) if not (self.gauntlet and pairing[0])
-        ]
+        found = [pairing for pairing in combinations(range(entrants), 2) if not (self.gauntlet and pairing[0])]
         if (total := 2 * self.rounds * len(found)) > MAX_GAMES:
             raise UserError(f"A tournament may have {MAX_GAMES:,} games; this one would have {total:,}.")
         return found

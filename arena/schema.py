@@ -61,9 +61,7 @@ def connect(path: Path, frozen: bool) -> sqlite3.Connection:
         if tables and application != APPLICATION_ID:
             raise UserError(f"{path} is another program's database. Choose another file.")
         if version > VERSION:
-            raise UserError(
-                f"{path} has format {version}, and this plyground reads {VERSION}. Upgrade plyground."
-            )
+            raise UserError(f"{path} has format {version}, and this plyground reads {VERSION}. Upgrade plyground.")
         if not tables:
             _use_write_ahead_log(db)
             db.executescript(TABLES)

@@ -34,9 +34,7 @@ class Sprt:
         except ValueError:
             numbers = []
         if len(numbers) not in (2, 4):
-            raise UserError(
-                f"Cannot read the test {text!r}. Write ELO0,ELO1 or ELO0,ELO1,ALPHA,BETA, as in 0,20."
-            )
+            raise UserError(f"Cannot read the test {text!r}. Write ELO0,ELO1 or ELO0,ELO1,ALPHA,BETA, as in 0,20.")
         return cls(*numbers)
 
     @property
@@ -74,9 +72,7 @@ class SprtRun:
             self._only_play[opening] = None if opening in self._only_play else play
         pairs = tuple(count + (index == round(2 * points)) for index, count in enumerate(self.state.pairs))
         llr, (lower, upper) = self.test.llr(pairs), self.test.bounds
-        self.state = SprtState(
-            "H1" if llr >= upper else "H0" if llr <= lower else None, llr, lower, upper, pairs
-        )
+        self.state = SprtState("H1" if llr >= upper else "H0" if llr <= lower else None, llr, lower, upper, pairs)
 
 
 def _shortfall(pairs: Sequence[int], elo: float) -> float:

@@ -41,8 +41,7 @@ class Selection(NamedTuple):
 
 EVERYTHING = Selection()
 _PLAYED = (
-    "score, moves, ending, opening_plies, first_seconds, second_seconds, first_turns, second_turns, "
-    "detail, output"
+    "score, moves, ending, opening_plies, first_seconds, second_seconds, first_turns, second_turns, detail, output"
 )
 
 
@@ -66,9 +65,7 @@ class Store:
     def close(self) -> None:
         self._db.close()
 
-    def add(
-        self, pool: Pool, game_spec: str, seats: Sequence[Player], played: Played, *, rated: bool = True
-    ) -> int:
+    def add(self, pool: Pool, game_spec: str, seats: Sequence[Player], played: Played, *, rated: bool = True) -> int:
         """Store one game outside any tournament, such as a person's, and return its id."""
         with self._writing():
             first, second = map(self._player_id, seats)
@@ -78,9 +75,7 @@ class Store:
     def add_round_games(self, event: Event, games: Sequence[tuple[Player, Player, int, Played]]) -> None:
         """Store a tournament's games in one commit. One that another run has stored already is left out."""
         with self._writing():
-            ids = {
-                player: self._player_id(player) for player in {seat for game in games for seat in game[:2]}
-            }
+            ids = {player: self._player_id(player) for player in {seat for game in games for seat in game[:2]}}
             pool = self._query("SELECT pool FROM tournaments WHERE id = ?", event.id)[0][0]
             rows = ((ids[first], ids[second], number, played) for first, second, number, played in games)
             self._insert(pool, event.id, True, rows)
@@ -93,9 +88,7 @@ class Store:
                 numbered = (f"run-{number}" for number in range(len(taken) + 1, 2 * len(taken) + 2))
                 name = name or next(free for free in numbered if free not in taken)
                 values = (name, self._pool_id(pool, game_spec), json.dumps(settings), time.time())
-                self._query(
-                    "INSERT INTO tournaments (name, pool, settings, started_at) VALUES (?,?,?,?)", *values
-                )
+                self._query("INSERT INTO tournaments (name, pool, settings, started_at) VALUES (?,?,?,?)", *values)
         return self.event(str(name))
 
     def enter(self, event: Event, players: Iterable[Player], *, replace: bool = False) -> list[str]:
@@ -145,21 +138,13 @@ class Store:
 
     def players(self) -> dict[int, Player]:
         """By number, oldest first."""
-        return {
-            id: Player(*rest)
-            for id, *rest in self._query("SELECT id, name, identity FROM players ORDER BY id")
-        }
+        return {id: Player(*rest) for id, *rest in self._query("SELECT id, name, identity FROM players ORDER BY id")}
 
     def count(self, selection: Selection = EVERYTHING) -> int:
         return int(next(self.select("count(*)", selection))[0])
 
     def games(
-        self,
-        selection: Selection = EVERYTHING,
-        *,
-        limit: int = -1,
-        offset: int = 0,
-        oldest_first: bool = False,
+        self, selection: Selection = EVERYTHING, *, limit: int = -1, offset: int = 0, oldest_first: bool = False
     ) -> Iterator[GameRecord]:
         """A page of games, newest first. They are read as they are used."""
         columns = f"id, pool, tournament, first, second, rated, played_at, round, {_PLAYED}"
@@ -167,9 +152,7 @@ class Store:
         rows = self.select(columns, selection, order)
         pools, players, events = self._pools(), self.players(), {event.id: event for event in self.events()}
         for id, pool, tournament, first, second, rated, at, number, *row in rows:
-            played = Played(
-                row[0], row[1], row[2], row[3], (row[4], row[5]), (row[6], row[7]), row[8], row[9]
-            )
+            played = Played(row[0], row[1], row[2], row[3], (row[4], row[5]), (row[6], row[7]), row[8], row[9])
             event = events.get(tournament)
             name, seed = (event.name, event.settings["seed"]) if event else (None, None)
             seats = players[first], players[second]
@@ -191,9 +174,7 @@ class Store:
         if selection.game is not None:
             where("pool IN (SELECT id FROM pools WHERE game = ?)", selection.game)
         if selection.pool is not None:
-            where(
-                "pool = (SELECT id FROM pools WHERE (game, rules, time_control) = (?, ?, ?))", *selection.pool
-            )
+            where("pool = (SELECT id FROM pools WHERE (game, rules, time_control) = (?, ?, ?))", *selection.pool)
         if selection.tournament is not None:
             event = self.event(selection.tournament).id
             entered = "(SELECT player FROM entries WHERE tournament = ?)"
@@ -226,16 +207,7 @@ class Store:
             f"VALUES ({pool:d}, {event or 'NULL'}, {rated:d}, {now!r}{', ?' * 13}) ON CONFLICT DO NOTHING",
             (
                 (first, second, number, score, moves, ending, plies, *seconds, *turns, detail, output)
-                for first, second, number, (
-                    score,
-                    moves,
-                    ending,
-                    plies,
-                    seconds,
-                    turns,
-                    detail,
-                    output,
-                ) in games
+                for first, second, number, (score, moves, ending, plies, seconds, turns, detail, output) in games
             ),
         )
 

@@ -71,11 +71,7 @@ def run_tournament(
         except Stopped:
             return Progress(plan.name or "", 0, 0, time.monotonic() - started, None, rate([]))
         ledger = Ledger(store, venue, plan, admitted, absent)
-        notices = [
-            *venue.notices,
-            *(f"{name} is left out: {why}" for name, why, _ in absent),
-            *ledger.notices,
-        ]
+        notices = [*venue.notices, *(f"{name} is left out: {why}" for name, why, _ in absent), *ledger.notices]
         playing_since = time.monotonic()
 
         def progress() -> Progress:

@@ -44,9 +44,7 @@ def read_go(words: Sequence[str], seat: int) -> Go:
             except ValueError:
                 raise UserError(f"`go {key}` takes a whole number, not {value!r}.") from None
     clock = Clock(max(numbers["time"], 1) / 1000, numbers.get("inc", 0) / 1000) if "time" in numbers else None
-    seconds = (
-        max(numbers["movetime"], 1) / 1000 if "movetime" in numbers else clock.share() if clock else None
-    )
+    seconds = max(numbers["movetime"], 1) / 1000 if "movetime" in numbers else clock.share() if clock else None
     infinite = "infinite" in words
     return Go(DAY if infinite else seconds, clock, numbers.get("depth"), numbers.get("nodes"), infinite)
 

@@ -50,9 +50,7 @@ class _Worker(Thread):
         self.connection, theirs = Pipe()
         with theirs:
             command, nowhere = python_module(__name__, str(theirs.fileno())), subprocess.DEVNULL
-            self.child = Child(
-                command, pass_fds=[theirs.fileno()], stdin=nowhere, stdout=nowhere, stderr=nowhere
-            )
+            self.child = Child(command, pass_fds=[theirs.fileno()], stdin=nowhere, stdout=nowhere, stderr=nowhere)
         self.start()
 
     def run(self) -> None:
@@ -75,9 +73,7 @@ class _Worker(Thread):
             return self.connection.recv()  # type: ignore[no-any-return]
         except (EOFError, OSError):
             self.child.end(patience=1.0)
-            return True, UserError(
-                f"A worker process {self.child.fate()}. The games that it had reported are kept."
-            )
+            return True, UserError(f"A worker process {self.child.fate()}. The games that it had reported are kept.")
         except Exception as error:  # it could not be pickled
             return True, error
 

@@ -47,7 +47,7 @@ class Check(BaseCallback):
         return not self.solved and self.seconds < 60
 
     def _policy(self, observations):
-        return np.eye(2)[self.model.predict(observations, deterministic=True)[0]], None
+        return np.eye(2)[self.model.predict(observations, deterministic=True)[0]]
 
 
 def peer(name: str, seed: int) -> tuple[float, int]:

@@ -41,10 +41,7 @@ UNLOADABLE = {"misspelt": "def choose(:", "stalls": "import time; time.sleep(600
 def write_bots(folder):
     folder.mkdir()
     bodies = {f"healthy{number:02}": HEALTHY.format(2 + number % 6) for number in range(20)}
-    bodies |= {
-        name: f"if random.random() < 0.05:\n    {fault}\n{HEALTHY.format(9)}"
-        for name, fault in FAULTS.items()
-    }
+    bodies |= {name: f"if random.random() < 0.05:\n    {fault}\n{HEALTHY.format(9)}" for name, fault in FAULTS.items()}
     for name, body in bodies.items():
         head = "import os, random, subprocess, sys, time\ndef choose(state, turn):\n"
         (folder / f"{name}.py").write_text(head + textwrap.indent(body, "    "))
@@ -69,19 +66,7 @@ def survivors(mark):
 def run(game, bots, db, kill=None, after=0):
     mark = uuid.uuid4().hex
     limits = ["--games", "2", "--move-limit", "1", "--start-up", "5", "--memory", "250"]
-    command = [
-        sys.executable,
-        "-m",
-        "plyground.tui",
-        "tournament",
-        game,
-        bots,
-        "--name",
-        "drill",
-        "--db",
-        db,
-        "--json",
-    ]
+    command = [sys.executable, "-m", "plyground.tui", "tournament", game, bots, "--name", "drill", "--db", db, "--json"]
     environment = {**os.environ, "DRILL": mark}
     with subprocess.Popen(
         [*command, *limits], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment
@@ -95,9 +80,7 @@ def run(game, bots, db, kill=None, after=0):
         printed = runner.communicate()[0]
     left = survivors(mark)
     with Store(db) as store:
-        print(
-            f"{kill.name if kill else 'to the end'}: {store.count()} games stored, {len(left)} processes left"
-        )
+        print(f"{kill.name if kill else 'to the end'}: {store.count()} games stored, {len(left)} processes left")
     assert not left
     return None if kill else json.loads(printed)
 
@@ -125,9 +108,7 @@ def main():
     # A faulty bot may meet the time limit in one run and the memory limit in the other.
     differences = {game[:-1] for game in played} ^ {game[:-1] for game in wanted}
     assert not differences, differences
-    print(
-        f"Each of the {len(played)} games is stored once, as in the unbroken run ({whole['seconds']:.0f} s)."
-    )
+    print(f"Each of the {len(played)} games is stored once, as in the unbroken run ({whole['seconds']:.0f} s).")
 
 
 if __name__ == "__main__":

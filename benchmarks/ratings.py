@@ -55,19 +55,14 @@ def against_ordo(folder):
 
 def against_statsmodels(python):
     schedules = {
-        "a few play most games": lambda rng: [
-            (one := int(20 * rng.random() ** 3)),
-            (one + rng.randint(1, 19)) % 20,
-        ],
+        "a few play most games": lambda rng: [(one := int(20 * rng.random() ** 3)), (one + rng.randint(1, 19)) % 20],
         "a ladder of neighbours": lambda rng: [(one := rng.randrange(19)), one + 1],
         "a gauntlet": lambda rng: [0, rng.randint(1, 19)],
     }
     for name, opponent in schedules.items():
         games = list(simulate(20, 20_000, opponent))
         ours = rate(Result(str(first), str(second), score) for first, second, score in games)
-        theirs = json.loads(
-            subprocess.check_output([python, "-c", STATSMODELS], input=json.dumps(games), text=True)
-        )
+        theirs = json.loads(subprocess.check_output([python, "-c", STATSMODELS], input=json.dumps(games), text=True))
         gap = max(abs(ours[str(player)].elo - elo) for player, elo in enumerate(theirs))
         print(f"statsmodels, {name}: ratings differ by at most {gap:.2f} Elo")
 

@@ -76,9 +76,7 @@ def main():
 
     if options.only in (None, "workers"):
         one, two = (our_rate(["mcts:simulations=10000"] * 2, 200, workers) for workers in (1, 2))
-        print(
-            f"search-bound games: {one:.1f} a second on one worker, {two:.1f} on two; ratio {two / one:.2f}"
-        )
+        print(f"search-bound games: {one:.1f} a second on one worker, {two:.1f} on two; ratio {two / one:.2f}")
 
 
 if __name__ == "__main__":

@@ -49,6 +49,7 @@ class Callbacks(Native):
         self._failure: BaseException | None = None
         self._trail: list[int] = []  # the moves being tried beyond the state that a callback was given
         self._rng = Random()
+        self._most_states: int = getattr(game, "most_states", MAX_STATES)  # fewer, if they are large
         self._callbacks: list[Any] = []  # keeps them alive while compiled code holds their addresses
         rules = Rules(
             legal=self._expose(self._legal, _first_action, _INT, _WORDS),
@@ -63,10 +64,10 @@ class Callbacks(Native):
 
     @property
     def full(self) -> bool:  # type: ignore[override]
-        return len(self._seen) >= MAX_STATES
+        return len(self._seen) >= self._most_states
 
     def make_room(self) -> bool:
-        if len(self._seen) < MAX_STATES // 2:
+        if len(self._seen) < self._most_states // 2:
             return False
         self._seen.clear()
         self._by_state.clear()
@@ -143,7 +144,10 @@ class Callbacks(Native):
         return f"from {origin}, with the moves: {' '.join(names) or '(none)'}"
 
     def _look_up(self, state: State, parent: _Seen | None, moves: Sequence[int] | None) -> _Seen:
-        seen = self._by_state.get(state)
+        try:
+            seen = self._by_state.get(state)
+        except TypeError as error:
+            raise UserError(f"A state must be hashable ({error}). `plyground check` tests a game's rules.") from error
         if seen is None:
             returns = self.game.returns(state)
             player = self.game.current_player(state) if returns is None else 0

@@ -30,6 +30,7 @@ class ControlTask:
             with self.single() as environment:
                 actions, self._space = environment.action_space, environment.observation_space
                 assert environment.spec is not None
+                self.is_vectorised = environment.spec.vector_entry_point is not None
                 self.threshold = environment.spec.reward_threshold
                 self._options.setdefault("max_episode_steps", environment.spec.max_episode_steps or STEP_LIMIT)
         except Exception as error:

@@ -45,6 +45,8 @@ class OpenSpiel:
         self._game = _load(settings.id, settings.model_extra or {})
         self.action_count = self._game.num_distinct_actions()
         self._names = lru_cache(maxsize=64)(_names)
+        # A search keeps whole states, and that of a large board takes tens of kilobytes.
+        self.most_states = max(20_000, 30_000_000 // max(100, self._game.observation_tensor_size()))
         self._scale = self._game.max_utility()
         # OpenSpiel numbers the seats by colour in some games, whoever starts; ours count from the first mover.
         self._first = self._game.new_initial_state().current_player()

@@ -21,9 +21,7 @@ def move_scores(game, state):
         if (returns := game.returns(after)) is not None:
             score = 100 * sign(returns[mover])
         else:
-            score = max(move_scores(game, after).values()) * (
-                1 if game.current_player(after) == mover else -1
-            )
+            score = max(move_scores(game, after).values()) * (1 if game.current_player(after) == mover else -1)
         scores[action] = score - sign(score)
     return scores
 

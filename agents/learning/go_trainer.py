@@ -75,7 +75,7 @@ class AlphaGoTrainer:
         """Stages 1 and 2: predict the expert's moves."""
         examples, network = self._watch_expert(step), self.nets[name]
         unseen = self.expert_moves.as_batch(examples)
-        guesses = best_actions(network.predict(unseen.observations)[0], unseen.policies != ILLEGAL)
+        guesses = best_actions(network.logits(unseen.observations), unseen.policies != ILLEGAL)
         accuracy = unseen.policies[np.arange(len(guesses)), guesses].mean()
         self.expert_moves.add(examples)
         losses = []
@@ -143,11 +143,11 @@ class AlphaGoTrainer:
         self, step: Step, opponent: Network | None = None, games: int = GAMES, earliness: float = 1.5
     ) -> Experience:
         starts, _ = exploring_starts(self.rules, games, step.rng, earliness)
-        learner = self.nets["reinforced"].predict
-        return game_experience(self.rules, starts, step.rng, learner, opponent.predict if opponent else None)
+        learner = self.nets["reinforced"].logits
+        return game_experience(self.rules, starts, step.rng, learner, opponent.logits if opponent else None)
 
     def logits(self, observations: Floats) -> Floats:
-        return self.nets["reinforced"].predict(observations)[0]
+        return self.nets["reinforced"].logits(observations)
 
     def weights(self) -> Arrays:
         return weights_of(self.nets)

@@ -25,6 +25,26 @@ class Residual(nn.Module):
         return change.add_(features).relu_()
 
 
+class Scales(nn.Module):
+    """Brings a control task's numbers to the size that a network learns well."""
+
+    def __init__(self, observation: tuple[int, ...]) -> None:
+        super().__init__()
+        self.centre, self.spread = nn.Buffer(torch.zeros(observation)), nn.Buffer(torch.ones(observation))
+        self.usual_value, self.value_unit = nn.Buffer(torch.tensor(0.0)), nn.Buffer(torch.tensor(1.0))
+
+    def follow(self, observations: Tensor, share: float) -> None:
+        """Move the inputs' running mean and deviation towards those of a batch. Flags are left as they are."""
+        amounts = ((observations != 0) & (observations != 1)).any(dim=0) * share
+        self.centre.lerp_(observations.mean(dim=0), amounts)
+        self.spread.lerp_((observations - self.centre).square().mean(dim=0).sqrt() + 0.01, amounts)
+
+    def expect(self, value: float) -> None:
+        """Start the critic out at `value`, so that only a surprise gives an advantage."""
+        self.usual_value.fill_(value)
+        self.value_unit.fill_(max(1.0, abs(value) / 50))
+
+
 def trunk(shape: Architecture) -> nn.Sequential:
     planes, *board = shape.observation
     planes = min(planes, shape.planes or planes)
@@ -58,20 +78,25 @@ class Network(nn.Module):
         self.critic = trunk(shape) if shape.critic == "separate" else None
         self.policy = nn.Linear(shape.width, shape.actions)
         self.value = nn.Linear(shape.width, 1) if shape.critic != "none" else None
+        self.scales = Scales(shape.observation) if shape.scaled else None
         if rng:
             self._initialise(rng)
 
-    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, observations: Tensor, *, valued: bool = True) -> tuple[Tensor, Tensor]:
+        if self.scales:
+            observations = (observations - self.scales.centre) / self.scales.spread
         if self.shape.planes:
             observations = observations[:, : self.shape.planes]
         if self.shape.channels:
             observations = observations.contiguous(memory_format=torch.channels_last)
         features = self.trunk(observations)
         logits = self.policy(features)
-        if self.value is None:
+        if self.value is None or not valued:
             return logits, logits.new_zeros(len(logits))
         values = self.value(self.critic(observations) if self.critic else features)[:, 0]
-        return logits, values.tanh() if self.shape.bounded else values * self.shape.value_scale
+        if self.scales:
+            return logits, self.scales.usual_value + self.scales.value_unit * values
+        return logits, values.tanh() if self.shape.bounded else values
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.policy.weight.device)
@@ -80,6 +105,11 @@ class Network(nn.Module):
         with torch.inference_mode():
             logits, values = self(self.tensor(observations).to(self.policy.weight.dtype))
             return logits.float().cpu().numpy(), values.float().cpu().numpy()
+
+    def logits(self, observations: Floats) -> Floats:
+        """The policy alone, which spares a separate critic's work."""
+        with torch.inference_mode():
+            return self.forward(self.tensor(observations), valued=False)[0].cpu().numpy()
 
     def arrays(self) -> Arrays:
         """A copy of the weights."""

@@ -29,7 +29,9 @@ def update(optimiser: Optimiser, experience: Experience, settings: PolicyTrainin
     if not isinstance(settings, CriticTraining) and network.shape.bounded:
         own = own & _reaches_a_result(experience)  # nothing can say how a game that was cut off would end
     if settings.normalise and own.sum() > 1:
-        advantages = (advantages - advantages[own].mean()) / (advantages[own].std() + 1e-3)
+        # Where nothing has happened yet, the advantages are only the critic's noise: do not blow that up.
+        floor = 1e-3 + (0.01 * abs(float(network.scales.usual_value)) if network.scales else 0)
+        advantages = (advantages - advantages[own].mean()) / (advantages[own].std() + floor)
     shares = network.tensor((own / max(1, own.sum())).astype(np.float32))
 
     log_probabilities = log_policy(logits[:steps], network.tensor(experience.masks))
@@ -39,7 +41,7 @@ def update(optimiser: Optimiser, experience: Experience, settings: PolicyTrainin
     loss, metrics = policy_loss - settings.entropy * entropy, {"policy_loss": policy_loss, "entropy": entropy}
     if isinstance(settings, CriticTraining):
         metrics["value_loss"] = torch.nn.functional.mse_loss(values[:steps], targets)
-        loss = loss + metrics["value_loss"] / network.shape.value_scale**2
+        loss = loss + metrics["value_loss"] / (network.scales.value_unit**2 if network.scales else 1)
     optimiser.descend(loss, rate)
     return {name: value.item() for name, value in metrics.items()}
 
@@ -47,7 +49,7 @@ def update(optimiser: Optimiser, experience: Experience, settings: PolicyTrainin
 def _without_critic(experience: Experience, discount: float) -> Floats:
     """Every step is expected to earn 0; but an episode that was cut off, to go on earning as episodes have."""
     expected = np.zeros(len(experience.observations), np.float32)
-    expected[len(experience.actions) :] = experience.rewards.mean() / max(1 - discount, 1e-3)
+    expected[len(experience.actions) :] = experience.steady_value(discount)
     return expected
 
 

@@ -32,7 +32,10 @@ class PolicyTrainer:
         if isinstance(task, Game):
             self.rules = native(task)
         else:
-            self.environments = Environments(task, settings.batch or 64, settings.max_steps)
+            # Where the environment steps whole arrays, more copies cost next to nothing.
+            self.environments = Environments(
+                task, settings.batch or (128 if task.is_vectorised else 32), settings.max_steps
+            )
 
     def iterate(self, step: Step) -> Gain:
         torch.set_num_threads(1)  # these batches are too small to share
@@ -51,9 +54,14 @@ class PolicyTrainer:
         return Gain(len(returns), moves, metrics, returns=rewards, finished=self.episodes >= wanted)
 
     def _gather(self, rng: np.random.Generator) -> tuple[Experience, int]:
-        settings, policy = self.settings, self.network.predict
+        settings, policy = self.settings, self.network.logits
         if not isinstance(self.task, Game):
-            return self.environments.experience(policy, rng, getattr(settings, "horizon", None)), 0
+            experience = self.environments.experience(policy, rng, getattr(settings, "horizon", None))
+            if scales := self.network.scales:
+                scales.follow(self.network.tensor(experience.observations), 1 / (1 + self.updates))
+                if not self.updates:
+                    scales.expect(experience.steady_value(settings.discount))
+            return experience, 0
         self.rules.make_room()
         # Small batches learn the easy things in the fewest games; large ones then see through the noise.
         games = settings.batch or min(16 + self.updates // 4, 256)
@@ -70,7 +78,7 @@ class PolicyTrainer:
         return settings.model_copy(update={"entropy": settings.entropy * fade}), rate * fade
 
     def logits(self, observations: Floats) -> Floats:
-        return self.network.predict(observations)[0]
+        return self.network.logits(observations)
 
     def weights(self) -> Arrays:
         return weights_of({"network": self.network})
@@ -103,5 +111,5 @@ def default_architecture(task: Task, settings: PolicyTraining) -> Architecture:
         width=64,
         critic="separate" if has_critic else "none",
         bounded=False,
-        value_scale=10 if settings.tuned else 1,
+        scaled=settings.tuned,
     )

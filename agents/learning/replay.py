@@ -9,7 +9,7 @@ from torch import Tensor
 
 from plyground.agents.learning.network import Network
 from plyground.agents.models import Arrays
-from plyground.games import Game
+from plyground.agents.symmetry import views_of
 from plyground.games.kernels import Floats
 from plyground.games.native import Masks, Native
 
@@ -47,7 +47,7 @@ class Replay:
             np.zeros(self.capacity, np.float16),
         )
         self.seen = 0
-        self._sources = _symmetry_sources(rules.game)
+        self._views = views_of(rules.game)
 
     def add(self, examples: Examples) -> None:
         rows = (self.seen + np.arange(len(examples.values))) % self.capacity
@@ -60,11 +60,10 @@ class Replay:
         ages = rng.integers(min(window or self.seen, self.seen, self.capacity), size=count)
         rows = (self.seen - 1 - ages) % self.capacity
         batch = self.as_batch(Examples(*(store[rows] for store in self.ring)))
-        for index, (cells, actions) in enumerate(self._sources):
-            share = slice(index, None, len(self._sources) + 1)
-            planes = batch.observations.reshape(count, -1, len(cells))
-            planes[share] = planes[share].take(cells, axis=2)
-            batch.policies[share] = batch.policies[share].take(actions, axis=1)
+        for index, view in enumerate(self._views[:count]):
+            share = slice(index, None, len(self._views) + 1)
+            batch.observations[share] = view.observations(batch.observations[share])
+            batch.policies[share] = batch.policies[share].take(view.actions, axis=1)
         return batch
 
     def as_batch(self, examples: Examples) -> Batch:
@@ -90,9 +89,3 @@ def supervised_losses(network: Network, batch: Batch) -> tuple[Tensor, Tensor]:
     logits, values = network(observations)
     cross_entropy = -(policies.clamp(min=0) * log_policy(logits, policies != ILLEGAL)).sum(dim=1).mean()
     return cross_entropy, (values - targets).square().mean()
-
-
-def _symmetry_sources(game: Game) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
-    """For each symmetry, where each cell and each action of the image comes from."""
-    symmetries = game.symmetries() if hasattr(game, "symmetries") else ()
-    return [(np.argsort(cells), np.argsort(actions)) for cells, actions in symmetries]

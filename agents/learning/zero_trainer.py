@@ -70,7 +70,7 @@ class AlphaZeroTrainer:
             rng=step.rng,
             device=self.resources.device,
             precision=self.precision,
-            seconds=4 * self._iteration_seconds(step),
+            seconds=min(4 * self._iteration_seconds(step), (1 - step.fraction) * (step.seconds or math.inf)),
         )
         return [job._replace(rng=rng) for rng in step.rng.spawn(self.actors)]
 
@@ -100,7 +100,7 @@ class AlphaZeroTrainer:
         return dict(zip(("policy_loss", "value_loss"), np.mean(losses, axis=0), strict=True)) if losses else {}
 
     def logits(self, observations: Floats) -> Floats:
-        return self.average.predict(observations)[0]
+        return self.average.logits(observations)
 
     def weights(self) -> Arrays:
         return weights_of({"network": self.average})

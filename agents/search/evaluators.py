@@ -1,20 +1,17 @@
 """Networks as evaluators, with or without rollouts, and what an evaluator thinks with no search at all."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 import numpy as np
 
 from plyground.agents.episodes import play_out, sample_actions, softmax
 from plyground.agents.protocol import Candidate, Decision
 from plyground.agents.search.search import Evaluator
+from plyground.agents.symmetry import Predict
 from plyground.games import State
 from plyground.games.kernels import PLAYER, Floats, Words
 from plyground.games.native import Native
-
-Predict: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
-"""A network: from observations to logits and values."""
 
 
 @dataclass

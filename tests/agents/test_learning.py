@@ -13,8 +13,9 @@ from plyground.agents.learning.policy_gradient import update
 from plyground.agents.learning.replay import Examples, Replay
 from plyground.agents.learning.selfplay import Job, SelfPlayer, self_play
 from plyground.agents.policy import CriticTraining, PolicyTraining
+from plyground.agents.symmetry import averaged, views_of
 from plyground.agents.trainer import Diverged, Resources, Step
-from plyground.games import load_game
+from plyground.games import load_game, replay
 from plyground.games.native import native, observation_shape
 from plyground.games.tasks import load_task
 from tests.truth import ENDLESS, STRIP, move_scores, positions, sign
@@ -25,16 +26,11 @@ def rng():
 
 
 def network_for(game, **shape):
-    return Network(
-        Architecture(observation=observation_shape(game), actions=game.action_count, **shape), rng()
-    )
+    return Network(Architecture(observation=observation_shape(game), actions=game.action_count, **shape), rng())
 
 
 def indifferent(actions):
-    return lambda observations: (
-        np.zeros((len(observations), actions), "f4"),
-        np.zeros(len(observations), "f4"),
-    )
+    return lambda observations: np.zeros((len(observations), actions), "f4")
 
 
 def test_returns_follow_the_player_through_extra_turns():
@@ -90,12 +86,11 @@ def test_truncation_is_bootstrapped_a_fall_is_not_and_resets_are_not_learnt_from
 def test_a_symmetry_maps_the_policy_with_the_board():
     game = load_game("tic-tac-toe")
     rules, played = native(game), game.next_state(game.next_state(game.initial_state(), 1), 2)
-    states, replay = rules.encode(played)[None], Replay(rules)
-    replay.add(Examples.of(rules.pack(states), rules.legal_masks(states), np.eye(9)[[5]], np.zeros(1)))
-    batch = replay.sample(8, rng())
+    states, buffer = rules.encode(played)[None], Replay(rules)
+    buffer.add(Examples.of(rules.pack(states), rules.legal_masks(states), np.eye(9)[[5]], np.zeros(1)))
+    batch = buffer.sample(8, rng())
     images = {
-        (mine.argmax(), theirs.argmax(), policy.argmax())
-        for (mine, theirs), policy in zip(*batch[:2], strict=True)
+        (mine.argmax(), theirs.argmax(), policy.argmax()) for (mine, theirs), policy in zip(*batch[:2], strict=True)
     }
     assert images == {(1, 2, 5), (5, 2, 1), (5, 8, 7), (7, 8, 5), (7, 6, 3), (3, 6, 7), (3, 0, 1), (1, 0, 3)}
     assert ((batch.policies < 0) == batch.observations.sum(axis=1).reshape(8, 9)).all()
@@ -122,9 +117,7 @@ def test_huge_logits_and_single_legal_moves_give_finite_gradients(settings, pile
     game = load_game(f"coin:pile={pile}")
     rules, network = native(game), network_for(game)
     network.load(network.arrays() | {"policy.bias": np.float32([-1e20, 1e20])})
-    metrics = update(
-        Optimiser(network), game_experience(rules, rules.starts(8), rng(), network.predict), settings, 0.01
-    )
+    metrics = update(Optimiser(network), game_experience(rules, rules.starts(8), rng(), network.logits), settings, 0.01)
     assert np.isfinite(list(metrics.values())).all()
     assert all(torch.isfinite(weight).all() for weight in network.parameters())
 
@@ -134,7 +127,7 @@ def test_no_policy_gradient_reaches_the_critic():
     rules, gradients = native(game), []
     for normalise in (False, True):  # this changes the policy's loss alone
         network = network_for(game, critic="separate")
-        experience = game_experience(rules, rules.starts(8), rng(), network.predict)
+        experience = game_experience(rules, rules.starts(8), rng(), network.logits)
         update(Optimiser(network, clip=None), experience, CriticTraining(normalise=normalise), 0.01)
         gradients.append((network.value.weight.grad, network.policy.weight.grad))
     assert torch.equal(gradients[0][0], gradients[1][0]) and not torch.equal(gradients[0][1], gradients[1][1])
@@ -159,3 +152,12 @@ def test_alphago_reinforces_its_imitation_against_copies_that_stay_frozen():
     assert trainer.iterate(Step(1, rng(), 0.5, None)).stage == "policy gradient"
     assert (head("reinforced") != imitation).any()
     assert (head("imitation") == imitation).all() and (trainer.pool[0]["policy.weight"] == imitation).all()
+
+
+def test_averaging_over_all_symmetries_gives_a_symmetric_opinion():
+    game = load_game("tic-tac-toe")
+    predict = averaged(network_for(game).predict, views_of(game))
+    corner, turned = (game.observation(replay(game, moves)[0]) for moves in ("a1 b1", "c1 c2"))
+    logits, values = predict(np.stack([corner, turned]))
+    assert logits[1] == pytest.approx(np.rot90(logits[0].reshape(3, 3), -1).ravel(), abs=1e-6)
+    assert values[0] == pytest.approx(values[1], abs=1e-6) and logits[0].std() > 1e-3

@@ -40,9 +40,7 @@ def test_the_solver_gives_every_move_its_exact_distance(spec):
     solver = Solver(game)
     for state in positions(game)[::3]:
         found = solver.scores(state, Turn(game))
-        assert {a: score - sign(score) * (WIN - 100) for a, score in found.items()} == move_scores(
-            game, state
-        )
+        assert {a: score - sign(score) * (WIN - 100) for a, score in found.items()} == move_scores(game, state)
 
 
 @pytest.mark.parametrize("spec", SMALL)
@@ -77,9 +75,7 @@ def test_tree_search_proves_the_true_result(spec, batched):
         agent = with_evaluator(game, [0] * game.action_count, simulations=20_000)
     for state in positions(game)[1::17]:
         decision, scores = choose(agent, game, state), move_scores(game, state)
-        assert (
-            decision.exact or max(scores.values()) == 0
-        )  # to prove a draw, every bad line must be followed too
+        assert decision.exact or max(scores.values()) == 0  # to prove a draw, every bad line must be followed too
         assert round(decision.value, 1) == sign(scores[decision.action]) == sign(max(scores.values()))
 
 

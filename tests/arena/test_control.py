@@ -43,9 +43,7 @@ def test_solved_means_that_the_saved_policy_balances_the_pole(balanced):
     for seed in range(5):  # a plain loop that shares nothing with the trainer's
         observation, over = environment.reset(seed=seed)[0], False
         while not over:
-            observation, reward, fell, cut, _ = environment.step(
-                network.predict(observation[None])[0].argmax()
-            )
+            observation, reward, fell, cut, _ = environment.step(network.predict(observation[None])[0].argmax())
             total, over = total + reward, fell or cut
     assert total / 5 > 450
     assert Controller(balanced.model).evaluate(150)[1:3] == (150, pytest.approx(490, abs=25))
@@ -76,27 +74,13 @@ def test_the_exercise_preset_makes_one_update_an_episode_under_its_cap(tmp_path)
     returns = [value for row in read_metrics(tmp_path) for value in row["returns"]]
     assert (result.episodes, result.iterations, len(returns), max(returns)) == (30, 30, 30, 12)
     metadata = read_model(tmp_path).metadata
-    assert [metadata.networks["network"][key] for key in ("width", "layers", "critic")] == [
-        128,
-        1,
-        "separate",
-    ]
-    assert [metadata.settings[key] for key in ("discount", "gae", "entropy", "normalise")] == [
-        0.999,
-        1,
-        0,
-        False,
-    ]
+    assert [metadata.networks["network"][key] for key in ("width", "layers", "critic")] == [128, 1, "separate"]
+    assert [metadata.settings[key] for key in ("discount", "gae", "entropy", "normalise")] == [0.999, 1, 0, False]
 
 
 def test_bands_are_over_windows_for_one_seed_and_across_seeds_for_several(tmp_path):
     for seed in range(2):
-        train(
-            "gym:id=CartPole-v1",
-            "reinforce:preset=exercise,episodes=25",
-            tmp_path / f"seed-{seed}",
-            seed=seed,
-        )
+        train("gym:id=CartPole-v1", "reinforce:preset=exercise,episodes=25", tmp_path / f"seed-{seed}", seed=seed)
     runs = find_runs([tmp_path])
     windows = np.array([[value for row in run.rows for value in row["returns"]][-20:] for run in runs])
     curves = [run.curves("episodes")["reward"] for run in runs]

@@ -49,9 +49,7 @@ for line in sys.stdin:
     ],
 )
 def test_a_fault_forfeits_one_game_and_the_next_gets_a_fresh_process(tmp_path, fault, ending, evidence):
-    bot = write_bot(
-        tmp_path / "bot.py", f"if turn.moves == (6,):\n    print('last words')\n    {fault}\n{AT_RANDOM}"
-    )
+    bot = write_bot(tmp_path / "bot.py", f"if turn.moves == (6,):\n    print('last words')\n    {fault}\n{AT_RANDOM}")
     with closing(isolate(bot, GAME, Limits(memory_mb=200))) as agent:
         lost, next_game = (Referee(GAME).play([RANDOM, agent], opening) for opening in [(6,), (5,)])
     assert (lost.score, lost.ending, next_game.ending) == (1, ending, "rules")
@@ -77,10 +75,7 @@ def test_start_up_has_its_own_allowance(tmp_path):
         played = Referee(GAME).play([agent, RANDOM])
     assert played.ending == "rules" and played.seconds[0] < 0.5
     never = write_bot(tmp_path / "never.py", top="time.sleep(600)")
-    with (
-        closing(isolate(never, GAME, Limits(start_up=0.2))) as agent,
-        pytest.raises(LoadFailure, match="gave no"),
-    ):
+    with closing(isolate(never, GAME, Limits(start_up=0.2))) as agent, pytest.raises(LoadFailure, match="gave no"):
         agent.start()
 
 
@@ -100,9 +95,7 @@ def test_decisions_reports_clocks_and_stop_cross_the_boundary(tmp_path):
         "return Decision(2, turn.clock.increment, {2: 1.0}, 9, candidates, [2, 3], True)"
     )
     reports, stop = [], threading.Event()
-    turn = Turn(
-        GAME, (), Random(0), 9.0, Clock(500, 0.5), stop, lambda heard: (reports.append(heard), stop.set())
-    )
+    turn = Turn(GAME, (), Random(0), 9.0, Clock(500, 0.5), stop, lambda heard: (reports.append(heard), stop.set()))
     with closing(isolate(write_bot(tmp_path / "bot.py", body, top), GAME, Limits(margin=30))) as agent:
         assert agent.choose(START, turn) == (2, 0.5, {2: 1.0}, 9, [(2, 0.5, 9, -1.0, True)], [2, 3], True)
     assert reports[0][:2] == (1, 0.25)
@@ -153,9 +146,7 @@ def test_an_outside_engine_gets_its_options_and_limits(tmp_path):
 
 def test_the_example_engine_is_perfect_at_any_pile():
     game = load_game("coin:pile=30,take=3")
-    with closing(
-        isolate(Spec("ugi", {"cmd": f"{sys.executable} '{ROOT}/examples/tiny_engine.py'"}), game)
-    ) as engine:
+    with closing(isolate(Spec("ugi", {"cmd": f"{sys.executable} '{ROOT}/examples/tiny_engine.py'"}), game)) as engine:
         match = play_match(game, engine, "rule", [(), (0,), (1,)])
     assert (match.split, match.forfeits) == (1, 0)
 
@@ -177,9 +168,7 @@ def test_serving_an_agent_follows_the_protocol():
         ("position startpos moves a1 a1", "info string error: 'a1' is illegal"),
     ]
     pipe = subprocess.PIPE
-    with subprocess.Popen(
-        [*PLYGROUND, "ugi", "tic-tac-toe", "mcts"], stdin=pipe, stdout=pipe, text=True
-    ) as engine:
+    with subprocess.Popen([*PLYGROUND, "ugi", "tic-tac-toe", "mcts"], stdin=pipe, stdout=pipe, text=True) as engine:
         for orders, reply in dialogue:
             print(orders, file=engine.stdin, flush=True)
             skipped = ("id ", "option ", *(() if reply.startswith("info") else ("info ",)))

@@ -13,30 +13,11 @@ def test_the_starter_bot_beats_random():
 
 
 def test_the_example_package_installs_and_plays(tmp_path):
-    offline = [
-        "--no-index",
-        "--no-deps",
-        "--no-build-isolation",
-        "--no-cache-dir",
-        "--disable-pip-version-check",
-    ]
+    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir", "--disable-pip-version-check"]
     package = ROOT / "examples/plyground-playouts"
-    subprocess.run(
-        [sys.executable, "-m", "pip", "install", "-q", *offline, "--target", tmp_path, package], check=True
-    )
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", *offline, "--target", tmp_path, package], check=True)
     printed = subprocess.check_output(
-        [
-            *PLYGROUND,
-            "tournament",
-            STRIP,
-            "playouts:games=10",
-            "random",
-            "--games",
-            "40",
-            "--workers",
-            "1",
-            "--json",
-        ],
+        [*PLYGROUND, "tournament", STRIP, "playouts:games=10", "random", "--games", "40", "--workers", "1", "--json"],
         env={**os.environ, "PYTHONPATH": str(tmp_path)},
     )
     best = json.loads(printed)["standings"][0]

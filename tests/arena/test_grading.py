@@ -60,12 +60,9 @@ def test_a_bad_file_names_its_line(tmp_path, text, message):
 def test_the_solvers_labels_are_true():
     game = load_game(STRIP)
     labels = {
-        each.state: {action: sign(score) for action, score in each.scores.items()}
-        for each in every_position(game)
+        each.state: {action: sign(score) for action, score in each.scores.items()} for each in every_position(game)
     }
-    assert labels == {
-        s: {a: sign(score) for a, score in move_scores(game, s).items()} for s in positions(game)
-    }
+    assert labels == {s: {a: sign(score) for a, score in move_scores(game, s).items()} for s in positions(game)}
     assert every_position(load_game(ENDLESS)) is None
 
 

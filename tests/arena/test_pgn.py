@@ -34,8 +34,7 @@ def read(tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    "saved",
-    [MESSY, "\ufeff" + MESSY.replace("\n", "\r\n"), MESSY.replace("\n", " \n  ").replace("{ a", "{a")],
+    "saved", [MESSY, "\ufeff" + MESSY.replace("\n", "\r\n"), MESSY.replace("\n", " \n  ").replace("{ a", "{a")]
 )
 def test_a_file_as_real_tools_write_it(tmp_path, saved):
     (path := tmp_path / "games.pgn").write_bytes(saved.encode())
@@ -49,9 +48,7 @@ def test_a_file_as_real_tools_write_it(tmp_path, saved):
 
 
 def test_games_with_only_tags_stay_apart(tmp_path):
-    results = read(
-        tmp_path, '[White "a"]\n[Black "b"]\n[Result "1-0"]\n\n[White "b"]\n[Black "a"]\n[Result "1-0"]\n'
-    )
+    results = read(tmp_path, '[White "a"]\n[Black "b"]\n[Result "1-0"]\n\n[White "b"]\n[Black "a"]\n[Result "1-0"]\n')
     assert [result[:3] for result in results] == [("a", "b", 1), ("b", "a", 1)]
 
 

@@ -76,11 +76,7 @@ def test_an_anchor_moves_the_ratings_and_not_the_gaps():
 
 def test_repeated_pairs_count_once_in_the_interval():
     def pairs(count, moves):
-        return [
-            r
-            for n in range(count)
-            for r in (Result("a", "b", 1, n, "", moves), Result("b", "a", 1, n, "", moves))
-        ]
+        return [r for n in range(count) for r in (Result("a", "b", 1, n, "", moves), Result("b", "a", 1, n, "", moves))]
 
     once, repeated, moveless = rate(pairs(1, "1 2")), rate(pairs(100, "1 2")), rate(pairs(100, ""))
     assert width(repeated["a"]) == pytest.approx(width(once["a"]))
@@ -91,18 +87,14 @@ def test_repeated_pairs_count_once_in_the_interval():
 
 
 def test_the_same_moves_by_other_players_are_no_repeat():
-    ratings = rate(
-        Result(one, other, 1, 0, "", "1 2") for one in "abcdefgh" for other in "abcdefgh" if one != other
-    )
+    ratings = rate(Result(one, other, 1, 0, "", "1 2") for one in "abcdefgh" for other in "abcdefgh" if one != other)
     assert (ratings.distinct_games, ratings.repeats) == (56, 0)
 
 
 def test_games_that_coincide_by_chance_all_count():
     rng = Random(0)
     scores = [float(rng.random() < 0.6) for _ in range(400)]
-    results = [
-        Result(*"ab"[:: 1 - 2 * (n % 2)], score, n // 2, "", str(score)) for n, score in enumerate(scores)
-    ]
+    results = [Result(*"ab"[:: 1 - 2 * (n % 2)], score, n // 2, "", str(score)) for n, score in enumerate(scores)]
     assert (rate(results).distinct_games, rate(results).repeats) == (4, 0)
     # The same seed's rounds, played a second time, are nothing new.
     assert width(rate(results * 2)["a"]) == pytest.approx(width(rate(results)["a"]), abs=0.5)
@@ -136,9 +128,7 @@ def test_uneven_schedules_agree_with_zermelos_iteration():
         first = int(12 * rng.random() ** 2)
         second = (first + rng.choice([1, 1, 1, 2, 5])) % 12
         chance = expected(truth[first] - truth[second] + 50)
-        results.append(
-            Result(str(first), str(second), ((rng.random() < chance) + (rng.random() < chance)) / 2)
-        )
+        results.append(Result(str(first), str(second), ((rng.random() < chance) + (rng.random() < chance)) / 2))
     first, second = (np.array([int(result[seat]) for result in results]) for seat in (0, 1))
     score, strength, edge = np.array([result.score for result in results]), np.ones(12), 1.0
     for _ in range(2000):  # strengths as odds, with no prior and no derivatives

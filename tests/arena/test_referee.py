@@ -6,13 +6,7 @@ import pytest
 from plyground.agents import Decision, Turn, decide, load_agent
 from plyground.arena.clocks import Limits, TimeControl
 from plyground.arena.match import play_match
-from plyground.arena.openings import (
-    balanced_openings,
-    position_after,
-    random_openings,
-    read_openings,
-    usual_plies,
-)
+from plyground.arena.openings import balanced_openings, position_after, random_openings, read_openings, usual_plies
 from plyground.arena.referee import Referee
 from plyground.games import UserError, load_game, replay
 from tests.samples.endless import Endless
@@ -100,9 +94,7 @@ def test_broken_rules_are_blamed_on_neither_player():
 )
 def test_a_move_may_take_its_time_and_the_margin(control, seconds, ending):
     time, seen = FakeTime(), []
-    played = Referee(Endless(), control, Limits(max_plies=6), time).play(
-        [FIRST_LEGAL, time.thinker(seconds, seen)]
-    )
+    played = Referee(Endless(), control, Limits(max_plies=6), time).play([FIRST_LEGAL, time.thinker(seconds, seen)])
     assert played.ending == ending and seen[0] == (control.move_time, None)
 
 

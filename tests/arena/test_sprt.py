@@ -8,9 +8,7 @@ from plyground.arena.sprt import PAIR_SCORES, Sprt, SprtRun
 from plyground.games import UserError
 
 
-@pytest.mark.parametrize(
-    "pairs", [(10, 30, 80, 45, 15), (20, 0, 50, 0, 35), (0, 0, 12, 0, 0), (0, 0, 0, 0, 9)]
-)
+@pytest.mark.parametrize("pairs", [(10, 30, 80, 45, 15), (20, 0, 50, 0, 35), (0, 0, 12, 0, 0), (0, 0, 0, 0, 9)])
 def test_the_ratio_matches_a_general_optimiser(pairs):
     def best_fit(elo):
         mean = 1 / (1 + 10 ** (-elo / 400))

@@ -24,10 +24,7 @@ def test_a_game_comes_back_as_it_went_in():
 def test_pages_and_filters():
     with Store() as store:
         for number in range(1, 11):
-            pool, ending = (
-                COIN if number % 2 else Pool("coin", "", "1 s a move"),
-                "crash" if number > 8 else "rules",
-            )
+            pool, ending = (COIN if number % 2 else Pool("coin", "", "1 s a move"), "crash" if number > 8 else "rules")
             store.add(pool, "coin", [BOT, person(f"p{number % 3}")], Played(1, "", ending))
 
         def listed(selection, **page):

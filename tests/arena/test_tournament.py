@@ -22,17 +22,7 @@ from plyground.arena.store import Store
 from plyground.arena.tournament import run_tournament
 from plyground.arena.training import train
 from plyground.games import UserError
-from tests.arena.helpers import (
-    AT_RANDOM,
-    ENDLESS,
-    PLYGROUND,
-    STRIP,
-    alive,
-    eventually,
-    plays,
-    stored_games,
-    write_bot,
-)
+from tests.arena.helpers import AT_RANDOM, ENDLESS, PLYGROUND, STRIP, alive, eventually, plays, stored_games, write_bot
 
 
 def run(game, agents, db=None, workers=1, **plan):
@@ -53,20 +43,9 @@ def test_every_pairing_plays_each_opening_from_both_seats_at_any_number_of_worke
     assert plays(tmp_path / "one.db") == plays(tmp_path / "three.db")
     assert not set(plays(tmp_path / "other.db")) & set(plays(tmp_path / "one.db"))
     records = stored_games(tmp_path / "one.db")
-    assert (
-        Counter((r.first.name, r.second.name) for r in records).most_common()[-1][1] == 6
-        and len(records) == 72
-    )
-    assert (
-        len({(r.round, r.played.moves[:3]) for r in records})
-        == len({r.played.moves[:3] for r in records})
-        == 6
-    )
-    assert (
-        outcome.finished
-        and "11 rounds up to 12" in outcome.notices[0]
-        and outcome.ratings["random#2"].games == 36
-    )
+    assert Counter((r.first.name, r.second.name) for r in records).most_common()[-1][1] == 6 and len(records) == 72
+    assert len({(r.round, r.played.moves[:3]) for r in records}) == len({r.played.moves[:3] for r in records}) == 6
+    assert outcome.finished and "11 rounds up to 12" in outcome.notices[0] and outcome.ratings["random#2"].games == 36
     with Store(tmp_path / "one.db") as store:
         assert [row[:9] for row in rate_tournament(store, outcome.name).standings] == [
             row[:9] for row in outcome.ratings.standings
@@ -74,17 +53,14 @@ def test_every_pairing_plays_each_opening_from_both_seats_at_any_number_of_worke
 
 
 def test_two_perfect_players_rate_equal_and_above_a_fallible_one():
-    ratings = run_here(
-        "coin", ["perfect:label=a", "perfect:label=b", "mcts:simulations=20,label=c"], games=40
-    ).ratings
+    ratings = run_here("coin", ["perfect:label=a", "perfect:label=b", "mcts:simulations=20,label=c"], games=40).ratings
     assert ratings["a"].elo == pytest.approx(ratings["b"].elo, abs=30) and 0.3 < ratings.los("a", "b") < 0.7
     assert ratings.crosstable["a"]["b"] == (20, 0, 20) and ratings["b"].low > ratings["c"].high
 
 
 def test_deterministic_agents_are_told_that_they_repeat_themselves(tmp_path):
     bots = [
-        write_bot(tmp_path / f"{pick}.py", f"return {pick}(turn.game.legal_actions(state))")
-        for pick in ("min", "max")
+        write_bot(tmp_path / f"{pick}.py", f"return {pick}(turn.game.legal_actions(state))") for pick in ("min", "max")
     ]
     ratings = run(STRIP, bots, games=100, opening_plies=0).ratings
     assert (ratings.games, ratings.distinct_games) == (100, 2) and "repeat" in ratings.notes[0]
@@ -103,27 +79,16 @@ def test_a_folder_with_faulty_bots(tmp_path):
     write_bot(bots / "_shared.py")
     write_bot(bots / "cheat.py", f"type(turn.game).returns = lambda *_: None\n{AT_RANDOM}")
     write_bot(
-        bots / "team" / "player.py",
-        AT_RANDOM,
-        "import helper\nassert open('weights.txt').read() == helper.WEIGHTS",
+        bots / "team" / "player.py", AT_RANDOM, "import helper\nassert open('weights.txt').read() == helper.WEIGHTS"
     )
     (bots / "team" / "helper.py").write_text("WEIGHTS = '7'")
     (bots / "team" / "weights.txt").write_text("7")
     outcome = run(STRIP, [bots], workers=2, games=2, name="class")
-    assert {row.name: row.forfeits for row in outcome.ratings.standings} == {
-        "exits": 4,
-        "cheat": 0,
-        "team": 0,
-    }
-    assert [absence.name for absence in outcome.absent] == ["broken"] and "no_such_module" in outcome.notices[
-        0
-    ]
+    assert {row.name: row.forfeits for row in outcome.ratings.standings} == {"exits": 4, "cheat": 0, "team": 0}
+    assert [absence.name for absence in outcome.absent] == ["broken"] and "no_such_module" in outcome.notices[0]
     assert outcome.finished and Counter(r.played.ending for r in stored_games()) == {"crash": 4, "rules": 2}
     trials = {trial.name: trial.ending for trial in dry_run(STRIP, [bots])}
-    assert (
-        trials == {"broken": "start-up", "cheat": "ok", "exits": "crash", "team": "ok"}
-        and len(stored_games()) == 6
-    )
+    assert trials == {"broken": "start-up", "cheat": "ok", "exits": "crash", "team": "ok"} and len(stored_games()) == 6
     (bots / "team" / "more weights.txt").write_text("8")
     with pytest.raises(UserError, match=r"Changed since .*: team"):
         run(STRIP, [bots], workers=2, games=2, name="class")
@@ -171,16 +136,14 @@ def test_sprt_stops_at_the_same_game_however_it_is_run(tmp_path):
 def test_adding_a_bot_or_games_plays_only_what_is_missing(tmp_path):
     agents = ["random", "rule", "rule:label=new"]
     counts = [
-        run_here(STRIP, agents[:size], games=games, name="x").played
-        for size, games in ((2, 4), (3, 4), (3, 6), (3, 6))
+        run_here(STRIP, agents[:size], games=games, name="x").played for size, games in ((2, 4), (3, 4), (3, 6), (3, 6))
     ]
     run_here(STRIP, agents, tmp_path / "whole.db", games=6)
     assert counts == [4, 8, 6, 0] and plays(None) == plays(tmp_path / "whole.db")
 
 
 @pytest.mark.parametrize(
-    "change",
-    [{"seed": 1}, {"opening_plies": 1}, {"control": TimeControl(5)}, {"limits": Limits(max_plies=5)}],
+    "change", [{"seed": 1}, {"opening_plies": 1}, {"control": TimeControl(5)}, {"limits": Limits(max_plies=5)}]
 )
 def test_changed_settings_are_refused(change):
     run_here(STRIP, ["random", "rule"], games=2, name="x")
@@ -240,9 +203,7 @@ def test_workers_start_after_numba_and_torch_have_run_here(tmp_path):
 def test_compiling_is_not_on_the_clock(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cold"))
     run("coin:pile=7", ["mcts", "minimax"], games=2, control=TimeControl(0.1), limits=Limits(margin=0.9))
-    assert {record.played.ending for record in stored_games()} == {"rules"} and any(
-        (tmp_path / "cold").iterdir()
-    )
+    assert {record.played.ending for record in stored_games()} == {"rules"} and any((tmp_path / "cold").iterdir())
 
 
 def test_perfect_is_refused_at_the_start_where_it_cannot_solve():
@@ -282,9 +243,7 @@ class Bot:
     gate.touch()
     agents = ["random", str(tmp_path / "bot.py")]
     options = ["--games", "12", "--workers", "1", "--name", "x", "--db", db]
-    with subprocess.Popen(
-        [*PLYGROUND, "tournament", STRIP, *agents, *options], stdout=subprocess.DEVNULL
-    ) as runner:
+    with subprocess.Popen([*PLYGROUND, "tournament", STRIP, *agents, *options], stdout=subprocess.DEVNULL) as runner:
         try:
             eventually(lambda: len(stored_games(db)) == 5)
             family = psutil.Process(runner.pid).children(recursive=True)

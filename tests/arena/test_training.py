@@ -55,7 +55,7 @@ def test_every_learner_trains_on_plain_python_rules_and_then_plays(tmp_path, spe
 
 
 def test_alphazero_learns_a_game_with_extra_turns(tmp_path):
-    result = train(STRIP, "alphazero:games=48", tmp_path, iterations=25, workers=1)
+    result = train(STRIP, "alphazero:games=48,reuse=20", tmp_path, iterations=25, workers=1)
     assert result.metrics["strength"] > 0.9 > read_metrics(tmp_path)[0]["strength"]
 
 
@@ -86,7 +86,7 @@ def test_workers_play_different_games(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(("how", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
 def test_a_run_that_is_killed_or_interrupted_resumes_to_the_same_model(tmp_path, how, status):
-    saving_often = "from plyground.arena import training; training.SAVE_SECONDS = 0; from plyground.tui.cli import main; main()"
+    saving_often = "import plyground.arena.training as t, plyground.tui.cli as cli; t.SAVE_SECONDS = 0; cli.main()"
     arguments = ["train", "coin", "reinforce", "--iterations", "90", "--out", tmp_path / "broken"]
     with subprocess.Popen([sys.executable, "-c", saving_often, *arguments]) as process:
         while len(read_metrics(tmp_path / "broken")) < 3 and process.poll() is None:
@@ -152,10 +152,7 @@ def test_a_model_is_one_file_and_a_wrong_one_says_what_is_wrong(tmp_path, monkey
     file, game = tmp_path / "alone.safetensors", load_game("coin")
     content = (tmp_path / "run" / MODEL_FILE).read_bytes()
     file.write_bytes(content)
-    assert load_agent(f"reinforce:model={file}", game).choose(game.initial_state(), Turn(game)).action in (
-        0,
-        1,
-    )
+    assert load_agent(f"reinforce:model={file}", game).choose(game.initial_state(), Turn(game)).action in (0, 1)
     with pytest.raises(UserError, match="for another game: coin, not coin:pile=20"):
         load_agent(f"reinforce:model={file}", load_game("coin:pile=20"))
     with pytest.raises(UserError, match="for the agent reinforce"):

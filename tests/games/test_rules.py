@@ -37,12 +37,7 @@ def test_move_tree_counts(name):
 
 @pytest.mark.parametrize(
     ("ours", "theirs"),
-    [
-        ("tic-tac-toe", "tic_tac_toe"),
-        ("connect-four", "connect_four"),
-        ("othello", "othello"),
-        ("kalah", "mancala"),
-    ],
+    [("tic-tac-toe", "tic_tac_toe"), ("connect-four", "connect_four"), ("othello", "othello"), ("kalah", "mancala")],
 )
 def test_random_games_agree_with_openspiel(ours, theirs):
     game, peer, rng = load_game(ours), pyspiel.load_game(theirs), Random(0)
@@ -51,9 +46,7 @@ def test_random_games_agree_with_openspiel(ours, theirs):
         while not twin.is_terminal():
             assert game.returns(state) is None
             assert game.current_player(state) == twin.current_player()
-            offset = (
-                1 + 7 * twin.current_player() if ours == "kalah" else 0
-            )  # it numbers the holes of both sides
+            offset = 1 + 7 * twin.current_player() if ours == "kalah" else 0  # it numbers the holes of both sides
             assert [action + offset for action in game.legal_actions(state)] == sorted(twin.legal_actions())
             action = rng.choice(game.legal_actions(state))
             state = game.next_state(state, action)

@@ -46,12 +46,9 @@ class Counter(SearchAgent):
 
     def __init__(self, game, settings):
         self.model, rules = load_model(game, settings.model, "Counter"), native(game)
-        self.version = self.model.metadata.checksum
 
         def evaluate(states):
-            return np.zeros((len(states), game.action_count)), rules.observe(states) @ self.model.arrays[
-                "values"
-            ]
+            return np.zeros((len(states), game.action_count)), rules.observe(states) @ self.model.arrays["values"]
 
         super().__init__(rules, settings, evaluate)
 

@@ -50,12 +50,7 @@ def test_games_are_listed_shown_and_replayed(contest):
     shown = command("show", forfeits["games"][0]["id"], "--db", db)
     assert "oops forfeited (crash): ValueError: [1, 2]" in shown and "clue" in shown and "\x1b" not in shown
     with Store() as store:
-        store.add(
-            Pool("tic-tac-toe"),
-            "tic-tac-toe",
-            [Player("x", "x"), Player("o", "o")],
-            Played(1, "a1 b2 a2 c2 a3"),
-        )
+        store.add(Pool("tic-tac-toe"), "tic-tac-toe", [Player("x", "x"), Player("o", "o")], Played(1, "a1 b2 a2 c2 a3"))
     replayed = command("replay", 1)
     assert "5. a3" in replayed and "2 X O O" in replayed and replayed.count("a b c") == 6
 
@@ -94,9 +89,7 @@ def test_a_bot_that_prints_megabytes_changes_nothing(tmp_path):
     bot = write_bot(tmp_path / "bot.py", f"{shout}\n{AT_RANDOM}", top)
     arguments = ["tournament", STRIP, "random", bot, "--games", "4", "--workers", "1"]
     quiet = command_json(*arguments)
-    loud = subprocess.run(
-        ["env", "LOUD=1", *PLYGROUND, *arguments, "--json"], capture_output=True, check=True
-    )
+    loud = subprocess.run(["env", "LOUD=1", *PLYGROUND, *arguments, "--json"], capture_output=True, check=True)
     assert rows(json.loads(loud.stdout)) == rows(quiet) and len(loud.stderr) < 500
 
 

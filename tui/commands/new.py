@@ -22,9 +22,7 @@ def new(
         return f"plyground play {spec} mcts" if kind == "game" else f"plyground play connect-four {spec}"
 
     print(f"Wrote {source}. Play it now:\n  {play(file)}")
-    print(
-        f"Or install it, test it and use its name:\n  pip install -e {folder}\n  pytest {folder}\n  {play(name)}"
-    )
+    print(f"Or install it, test it and use its name:\n  pip install -e {folder}\n  pytest {folder}\n  {play(name)}")
 
 
 def register(app: typer.Typer) -> None:

@@ -27,8 +27,7 @@ def ratings(
     no_clock: Annotated[bool, typer.Option("--no-clock", help="The pool that has no time control.")] = False,
     anchor: AnchorOption = None,
     out: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Also write .csv or .json, or a figure: .png, .svg, .pdf."),
+        Path | None, typer.Option(metavar="FILE", help="Also write .csv or .json, or a figure: .png, .svg, .pdf.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -43,9 +42,7 @@ def ratings(
 
     control = TimeControl.parse(move_time, clock)
     if (pgn and db) or sum(map(bool, (pgn, tournament, control, no_clock))) > 1:
-        raise UserError(
-            "Choose one set of games: --pgn alone, a --tournament, or a pool by its time control."
-        )
+        raise UserError("Choose one set of games: --pgn alone, a --tournament, or a pool by its time control.")
     notices = []
     if pgn:
         results = PgnResults(pgn)
@@ -58,9 +55,7 @@ def ratings(
                 title, rated = f"Tournament {tournament}", rate_tournament(store, tournament, anchor=anchor)
             else:
                 pools = matching_pools(store, game, control if control or no_clock else None)
-                title, rated = (
-                    (str(pools[0]), rate_pool(pools[0], store, anchor=anchor)) if pools else ("", rate([]))
-                )
+                title, rated = (str(pools[0]), rate_pool(pools[0], store, anchor=anchor)) if pools else ("", rate([]))
                 if pools[1:]:
                     notices.append(f"This is {title}. Rated apart: {'; '.join(map(str, pools[1:]))}.")
     if not rated.games:

@@ -36,10 +36,7 @@ def games(
 
     with Store(db, create=False) as store:
         selection = _selection(store, game, tournament, player, forfeits)
-        total, records = (
-            store.count(selection),
-            list(store.games(selection, limit=limit, offset=(page - 1) * limit)),
-        )
+        total, records = (store.count(selection), list(store.games(selection, limit=limit, offset=(page - 1) * limit)))
     if as_json:
         print_json({"total": total, "games": [game_document(record) for record in records]})
         return
@@ -91,10 +88,7 @@ def replay(
     print(_heading(record), "", boards[0], sep="\n")
     for ply, (move, board) in enumerate(zip(record.played.moves.split(), boards[1:], strict=True), 1):
         time.sleep(0.5 * console().is_terminal if delay is None else max(0.0, delay))
-        print(
-            f"\n{ply}. {move}{' (opening)' if ply <= record.played.opening_plies else ''}\n{board}",
-            flush=True,
-        )
+        print(f"\n{ply}. {move}{' (opening)' if ply <= record.played.opening_plies else ''}\n{board}", flush=True)
     print("", _ending(record), sep="\n")
 
 
@@ -149,9 +143,7 @@ def _selection(
 
     if player is not None and player not in (names := sorted({name for name, _ in store.players().values()})):
         raise UserError(f"No stored player is named {player!r}. {suggest(player, names)}")
-    return Selection(
-        game and stored_key(store, game), tournament=tournament, player=player, forfeits_only=forfeits
-    )
+    return Selection(game and stored_key(store, game), tournament=tournament, player=player, forfeits_only=forfeits)
 
 
 def _record(id: int, db: Path | None) -> "GameRecord":
@@ -163,9 +155,7 @@ def _record(id: int, db: Path | None) -> "GameRecord":
 
 def _heading(record: "GameRecord") -> str:
     when = datetime.fromtimestamp(record.played_at).strftime("%Y-%m-%d %H:%M")
-    return (
-        f"Game {record.id}: {record.first.name} (X) against {record.second.name} (O)\n{record.pool}; {when}"
-    )
+    return f"Game {record.id}: {record.first.name} (X) against {record.second.name} (O)\n{record.pool}; {when}"
 
 
 def _ending(record: "GameRecord") -> str:

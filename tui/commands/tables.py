@@ -21,8 +21,7 @@ TournamentName = Annotated[
     str | None, typer.Option("--tournament", "--name", metavar="NAME", help="Only this tournament's games.")
 ]
 ClockOption = Annotated[
-    str | None,
-    typer.Option(metavar="BASE+INC", help="Seconds for the game, and more after each move: 10+0.1."),
+    str | None, typer.Option(metavar="BASE+INC", help="Seconds for the game, and more after each move: 10+0.1.")
 ]
 AnchorOption = Annotated[
     str | None, typer.Option(metavar="NAME[=ELO]", help="Fix one player's rating, instead of a mean of 0.")
@@ -39,9 +38,7 @@ def console(*, stderr: bool = False) -> "Console":
     return made
 
 
-def table(
-    headers: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[str] = ("Name",)
-) -> "Table":
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[str] = ("Name",)) -> "Table":
     """Numbers to the right, and the `left` columns' texts, which fold if they must."""
     from rich.table import Column, Table
     from rich.text import Text
@@ -49,9 +46,7 @@ def table(
     from plyground.arena.records import printable
 
     columns = (
-        Column(Text(name), overflow="fold")
-        if name in left
-        else Column(Text(name), justify="right", no_wrap=True)
+        Column(Text(name), overflow="fold") if name in left else Column(Text(name), justify="right", no_wrap=True)
         for name in headers
     )
     made = Table(*columns, box=None, header_style="bold", pad_edge=False)
