@@ -144,7 +144,7 @@ def load_network(model: Model, name: str, game: Game | None = None) -> Network:
         weights = {key: torch.tensor(array).float() for key, array in section(name, model.arrays).items()}
         network.load_state_dict(weights, assign=True)
     except (KeyError, ValidationError, RuntimeError) as error:
-        raise UserError(f"The model is damaged: it holds no usable {name} network.") from error
+        raise UserError(f"The model is damaged: its part {name!r} is missing or has the wrong shape.") from error
     if game and (shape.observation, shape.actions) != (tuple(observation_shape(game)), game.action_count):
         raise UserError(f"The model is for another version of {model.metadata.game}: its shapes differ.")
     return network
