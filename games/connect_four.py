@@ -17,6 +17,7 @@ STONES = 2  # the first seat's word; the second's follows
 COLUMN = 0b111111
 BOTTOM = sum(1 << column * STRIDE for column in range(COLUMNS))
 BOARD = BOTTOM * COLUMN
+TOP = BOTTOM << ROWS - 1
 ODD_ROWS = BOTTOM * 0b010101
 CENTRE = COLUMN << 3 * STRIDE
 MIDDLE = CENTRE | CENTRE << STRIDE | CENTRE >> STRIDE
@@ -63,6 +64,10 @@ def mirror(stones: int) -> int:
 
 def legal(state: Words, actions: Words) -> int:
     empty = ~(state[STONES] | state[STONES + 1])
+    if empty & TOP == TOP:  # as for most of a game
+        for column in range(COLUMNS):
+            actions[column] = column
+        return COLUMNS
     count = 0
     for column in range(COLUMNS):
         actions[count] = column  # kept only if the top cell is empty: no branch to mispredict

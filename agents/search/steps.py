@@ -33,21 +33,27 @@ class Plan(NamedTuple):
 
 
 @helper
+def forwards(index: int) -> int:
+    """An index as unsigned, which spares Numba's check for one that counts from the end."""
+    return np.uint64(index)  # type: ignore[return-value]
+
+
+@helper
 def select(tree: Tree, plan: Plan, node: int) -> int:
     """The edge that best trades what is known against what is not."""
-    here = tree.nodes[node]
+    here = tree.nodes[forwards(node)]
     scale = np.float32(plan.exploration) * math.sqrt(np.float32(here.visits + here.waiting))
     scale += np.float32(plan.bonus)
-    first = np.uint64(here.first)  # unsigned, or Numba would check each index for counting from the end
+    first = forwards(here.first)
     best, best_score = first, np.float32(-np.inf)
-    for index in range(first, first + np.uint64(here.count)):
+    for index in range(first, first + forwards(here.count)):
         edge = tree.edges[index]
-        pull, visits = scale * edge.prior, edge.visits + 1
+        pull, visits = scale * edge.prior, np.float32(edge.visits) + np.float32(1)
         if here.waiting:
             pull -= np.float32(VIRTUAL_LOSS) * np.float32(edge.waiting)
-            visits += edge.waiting
-        score = edge.mean + pull / np.float32(visits)
-        best = np.uint64(index) if score > best_score else best
+            visits += np.float32(edge.waiting)
+        score = edge.mean + pull / visits
+        best = forwards(index) if score > best_score else best
         best_score = max(best_score, score)
     return np.int64(best)  # type: ignore[return-value]
 
@@ -56,17 +62,18 @@ def select(tree: Tree, plan: Plan, node: int) -> int:
 def descend(tree: Tree, rules: Rules, plan: Plan, node: int) -> int:
     """Follow the best edges down to a new node, or to one that is settled or awaits its evaluation."""
     while True:
-        via = tree.nodes[node].choice
+        via = tree.nodes[forwards(node)].choice
         if via == NONE:
             via = select(tree, plan, node)
-        child: int = tree.edges[via].child
+        edge = tree.edges[forwards(via)]
+        child: int = edge.child
         if child == NONE:
-            state = tree.states[tree.used[NODES]]
-            copy_state(tree.states[node], state)
-            call_play(rules.play, (state, tree.edges[via].action))
-            child = tree.edges[via].child = add_node(tree, rules, plan, node, via)
+            state = tree.states[forwards(tree.used[NODES])]
+            copy_state(tree.states[forwards(node)], state)
+            call_play(rules.play, (state, edge.action))
+            child = edge.child = add_node(tree, rules, plan, node, via)
             return child
-        if tree.nodes[child].proof != UNPROVEN or tree.nodes[child].visits == 0:
+        if tree.nodes[forwards(child)].proof != UNPROVEN or tree.nodes[forwards(child)].visits == 0:
             return child
         node = child
 
@@ -88,7 +95,7 @@ def add_node(tree: Tree, rules: Rules, plan: Plan, parent: int, via: int) -> int
     node.count, node.proof = count, UNPROVEN if winning == NONE else WIN - 1
     tree.used[EDGES] += count
     for offset in range(count):
-        edge = tree.edges[np.uint64(first + offset)]
+        edge = tree.edges[forwards(first + offset)]
         edge.action, edge.child, edge.prior, edge.mean = tree.actions[offset], NONE, 1 / count, plan.untried
         edge.visits = edge.waiting = 0
         edge.proof = WIN - 1 if edge.action == winning else UNPROVEN
@@ -102,14 +109,14 @@ def back_up(tree: Tree, plan: Plan, leaf: int, value: float) -> None:
     for_first_seat = np.float32(value) * node.side
     node.visits += 1
     while node.parent != NONE:
-        above = np.uint64(node.parent)
-        edge, node = tree.edges[np.uint64(node.via)], tree.nodes[above]
+        above = forwards(node.parent)
+        edge, node = tree.edges[forwards(node.via)], tree.nodes[above]
         node.visits += 1
         edge.visits += 1
         if edge.proof == UNPROVEN:
             edge.mean += (for_first_seat * node.side - edge.mean) / np.float32(edge.visits)
         # On the way down each choice must wait for the last. Here the processor can overlap them.
-        node.choice = select(tree, plan, above)  # type: ignore[arg-type]
+        node.choice = select(tree, plan, above)
 
 
 @helper
