@@ -72,7 +72,8 @@ class Solver:
         """What each deeper search finds, until nothing is left to find or the budget runs out."""
         if self._native.make_room():
             self.forget()
-        self._stack.control["seed"] = turn.rng.getrandbits(62)
+        if self._guessing:  # exact play leaves nothing to luck, so that two perfect players get the same results
+            self._stack.control["seed"] = turn.rng.getrandbits(62)
         words, depth, score = self._native.encode(state, turn.moves), 1, 0
         try:
             while True:

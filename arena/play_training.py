@@ -28,9 +28,10 @@ def train_apart(game: str, agent: str, out: Path, minutes: float, stop: Event, r
     """Train until the time is up or `stop` is set. The model is saved then, and also if the caller dies."""
     command = python_module(__name__, game, agent, str(out), str(minutes))
     pipe = subprocess.PIPE
+    # Its own group keeps Ctrl-C away. Its own session would too, but Linux would then ignore its niceness.
     with (
         TemporaryFile() as log,
-        subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=log, start_new_session=True) as child,
+        subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=log, process_group=0) as child,
     ):
         assert child.stdin and child.stdout
         Thread(target=_close_on, args=(stop, child), daemon=True).start()

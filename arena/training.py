@@ -96,7 +96,7 @@ def train(
         default = SMALL_STAGED_MINUTES if is_staged and judge and judge.can_tell else DEFAULT_MINUTES
         limit = Limit(None if iterations else 60 * (minutes or default), iterations)
         budget = ["--iterations", str(iterations)] if iterations else ["--minutes", f"{minutes or default:g}"]
-        flags = [*budget, "--seed", str(seed), *["--keep-going"] * keep_going]
+        flags = [*budget, "--seed", str(seed), "--workers", str(workers), *["--keep-going"] * keep_going]
         wanted = Metadata(
             game=task_key(task),
             agent=agent_name(learner),

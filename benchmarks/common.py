@@ -30,29 +30,32 @@ def fresh_search(agent: Agent, game: Game, budget: float | None = None):
     return agent.choose(game.initial_state(), Turn(game, seconds=budget))
 
 
-def peer_search(game: pyspiel.Game, simulations: int, *, solve: bool, seed: int = 0) -> pyspiel.MCTSBot:
+def peer_search(
+    game: pyspiel.Game, simulations: int, *, solve: bool, seed: int = 0, budget: float = -1
+) -> pyspiel.MCTSBot:
     """OpenSpiel's C++ search, with one random rollout a simulation."""
     evaluator = pyspiel.RandomRolloutEvaluator(1, seed)
-    return pyspiel.MCTSBot(game, evaluator, 1.41, simulations, 10_000, solve, seed, False)
+    return pyspiel.MCTSBot(game, evaluator, 1.41, simulations, 10_000, solve, seed, False, max_wall_clock_time=budget)
 
 
 class PeerAgent:
-    """OpenSpiel's C++ search. It has no clock, so a time budget becomes simulations at its latest rate."""
+    """OpenSpiel's C++ search, for the turn's time or a number of simulations."""
 
-    def __init__(self, name: str, simulations: int = 200) -> None:
+    def __init__(self, name: str, simulations: int = 10**9) -> None:
         self.name, self.game, self.simulations = name, pyspiel.load_game(PEER_NAMES[name]), simulations
-        self.rate, self.times = 0.0, []
+        self.times = []
 
     def choose(self, _, turn: Turn) -> int:
         state = self.game.new_initial_state()
         for action in turn.moves:
             state.apply_action(action + self._offset(state))
-        count = max(2, int(self.rate * turn.seconds)) if turn.seconds and self.rate else self.simulations
+        bot = peer_search(
+            self.game, self.simulations, solve=True, seed=turn.rng.getrandbits(30), budget=turn.seconds or -1
+        )
         started = time.perf_counter()
-        root = peer_search(self.game, count, solve=True, seed=turn.rng.getrandbits(30)).mcts_search(state)
+        root = bot.mcts_search(state)
         if not root.outcome:  # a search that ends in a proof stops early
             self.times.append(time.perf_counter() - started)
-            self.rate = root.explore_count / self.times[-1]
         return root.best_child().action - self._offset(state)
 
     def _offset(self, state: pyspiel.State) -> int:

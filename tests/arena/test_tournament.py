@@ -54,7 +54,7 @@ def test_every_pairing_plays_each_opening_from_both_seats_at_any_number_of_worke
 
 def test_two_perfect_players_rate_equal_and_above_a_fallible_one():
     ratings = run_here("coin", ["perfect:label=a", "perfect:label=b", "mcts:simulations=20,label=c"], games=40).ratings
-    assert ratings["a"].elo == pytest.approx(ratings["b"].elo, abs=30) and 0.3 < ratings.los("a", "b") < 0.7
+    assert ratings["a"].elo == pytest.approx(ratings["b"].elo, abs=0.01)
     assert ratings.crosstable["a"]["b"] == (20, 0, 20) and ratings["b"].low > ratings["c"].high
 
 

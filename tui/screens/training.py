@@ -137,7 +137,7 @@ class Training(RunPage):
     def _draw(self) -> None:
         """Redraw the stalest curve: one at a time, so that no key waits long."""
         steps = self.steps[:]
-        if not steps:
+        if not steps or (self.running and not self.is_active):  # curves redrawn under a dialog would delay its closing
             return
         now = steps[-1]
         caption = " · ".join(filter(None, (now.stage, f"{short(now.episodes)} games", clock(now.seconds))))
