@@ -36,7 +36,7 @@ model/tic-tac-toe/reinforce model/tic-tac-toe/actor-critic model/tic-tac-toe/alp
 model/connect-four/reinforce model/connect-four/actor-critic: MINUTES = 2
 model/connect-four/alphago model/othello/alphazero: MINUTES = 4
 model/connect-four/alphazero: MINUTES = 10
-model/kalah/alphazero: MINUTES = 8
+model/kalah/alphazero: MINUTES = 14
 model/kalah/alphazero: SETTINGS = :layers=5,earliness=2.5,simulations=32 --workers 1
 
 models: $(MODELS:%=model/%)

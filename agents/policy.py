@@ -51,7 +51,7 @@ class PolicyTraining(NetworkSettings):
     max_steps: int | None = Field(None, ge=1)
     """Cut off episodes after this many moves while training."""
     episodes: int | None = Field(None, ge=1)
-    """Train for exactly this many episodes, rounded up to a batch."""
+    """Train for this many episodes, rounded up to a batch, even if the task is solved sooner."""
 
     def for_task(self, task: Task) -> Self:
         """What was given, over the preset, over the task's defaults."""

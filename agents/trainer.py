@@ -55,8 +55,6 @@ class Gain(NamedTuple):
     stage: str = ""
     returns: Sequence[float] = ()
     """The total reward of each episode that ended, for a control task."""
-    finished: bool = False
-    """The trainer's own settings call for no more."""
 
 
 class Trainer(Protocol):

@@ -51,13 +51,15 @@ class TrainingResult(NamedTuple):
 
 
 class Limit(NamedTuple):
-    """A run's whole budget, counting what was spent before it was resumed. One of the two is set."""
+    """A run's whole budget, counting what was spent before it was resumed. It ends at the first that is reached."""
 
     seconds: float | None
     iterations: int | None
+    episodes: int | None
 
     def fraction(self, done: Metadata) -> float:
-        return done.seconds / self.seconds if self.seconds else done.iterations / (self.iterations or 1)
+        spent = (done.seconds, done.iterations, done.episodes)
+        return max(part / whole for part, whole in zip(spent, self, strict=True) if whole)
 
 
 def train(
@@ -94,7 +96,7 @@ def train(
         judge = _judge(task, trainer, seed)
         is_staged = isinstance(trainer, Staged)
         default = SMALL_STAGED_MINUTES if is_staged and judge and judge.can_tell else DEFAULT_MINUTES
-        limit = Limit(None if iterations else 60 * (minutes or default), iterations)
+        limit = Limit(None if iterations else 60 * (minutes or default), iterations, getattr(training, "episodes", None))
         budget = ["--iterations", str(iterations)] if iterations else ["--minutes", f"{minutes or default:g}"]
         flags = [*budget, "--seed", str(seed), "--workers", str(workers), *["--keep-going"] * keep_going]
         wanted = Metadata(
@@ -105,10 +107,10 @@ def train(
             command=shlex.join(["plyground", "train", game_spec, agent_spec, *flags]),
             networks=dict(trainer.networks),
         )
-        until_solved = not (iterations or keep_going or is_staged or getattr(training, "episodes", None))
+        until_solved = not (iterations or keep_going or is_staged or limit.episodes)
         with RunFolder(out) as folder:
             run = _Run(trainer, judge, folder, folder.begin(wanted, trainer))
-            while limit.fraction(run.done) < 1 and not run.finished and not (stop and stop.is_set()):
+            while limit.fraction(run.done) < 1 and not (stop and stop.is_set()):
                 if until_solved and run.done.solved:
                     break
                 progress = run.iterate(limit)
@@ -121,7 +123,6 @@ class _Run:
     def __init__(self, trainer: Trainer, judge: Judge | None, folder: RunFolder, done: Metadata) -> None:
         self.trainer, self.judge, self.folder, self.done = trainer, judge, folder, done
         self.policy: Any = getattr(trainer, "logits", None)
-        self.finished = False
         self.latest: dict[str, float] = {}
         self.started = perf_counter() - done.seconds
         self.saved_at = self.kept_at = done.seconds
@@ -131,7 +132,7 @@ class _Run:
         rng = np.random.default_rng([done.seed, done.iterations, 0])
         gain = self.trainer.iterate(Step(done.iterations, rng, limit.fraction(done), limit.seconds))
         verdict = self.judge.follow(self.policy, gain, done.iterations) if self.judge else Verdict({})
-        self.finished, done.solved = gain.finished, verdict.solved
+        done.solved = verdict.solved
         done.iterations += 1
         done.episodes += gain.episodes
         done.moves += gain.moves

@@ -54,7 +54,7 @@ class PeerAgent:
         )
         started = time.perf_counter()
         root = bot.mcts_search(state)
-        if not root.outcome:  # a search that ends in a proof stops early
+        if not root.outcome and len(root.children) > 1:  # a proof or a forced move ends a search early
             self.times.append(time.perf_counter() - started)
         return root.best_child().action - self._offset(state)
 

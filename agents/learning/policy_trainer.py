@@ -51,7 +51,7 @@ class PolicyTrainer:
             returns += experience.returns
         metrics = {name: fmean(record[name] for record in records) for record in records[:1] for name in record}
         rewards = () if isinstance(self.task, Game) else returns
-        return Gain(len(returns), moves, metrics, returns=rewards, finished=self.episodes >= wanted)
+        return Gain(len(returns), moves, metrics, returns=rewards)
 
     def _gather(self, rng: np.random.Generator) -> tuple[Experience, int]:
         settings, policy = self.settings, self.network.logits
