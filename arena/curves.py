@@ -1,6 +1,6 @@
 """What a training run's record says: its metrics as curves, and the Elo of its checkpoints."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,15 +21,21 @@ AXES = {"episode": "episodes", "step": "moves", "second": "seconds"}
 BOOKKEEPING = {"iteration", "fraction", "stage", "returns", "reward", *AXES.values()}
 WINDOW = 20
 """Episodes in each point of a reward curve."""
-FIXED_AGENTS = ("random", "rule", "mcts:simulations=100", "mcts:simulations=1000")
+FIXED_AGENTS = ("random", "rule", "mcts:simulations=100", "mcts:simulations=1000", "mcts:simulations=10000")
 CHECKPOINT_SIMULATIONS = 100
 
 
 class Curve(NamedTuple):
     x: NDArray[Any]
     y: NDArray[Any]
-    band: NDArray[Any] | None = None
-    """How far the band reaches to each side."""
+    band: tuple[NDArray[Any], NDArray[Any]] | None = None
+    """Its lower and upper edge."""
+
+    @classmethod
+    def of_samples(cls, x: NDArray[Any], samples: Iterable[NDArray[Any]]) -> "Curve":
+        """The mean of the samples at each x, within a band of one standard deviation."""
+        mean, deviation = np.array([(each.mean(), each.std()) for each in samples]).T
+        return cls(x, mean, (mean - deviation, mean + deviation))
 
 
 class Run(NamedTuple):
@@ -53,7 +59,7 @@ class Run(NamedTuple):
         windows = [returns[max(0, end - WINDOW) : end] for end in ends]
         episodes, places = ([0, *(row[key] for row in self.rows)] for key in ("episodes", axis))
         x = np.interp(ends, episodes, places)
-        return Curve(x, np.array([each.mean() for each in windows]), np.array([each.std() for each in windows]))
+        return Curve.of_samples(x, windows)
 
 
 def find_runs(folders: Sequence[Path]) -> list[Run]:
@@ -75,7 +81,7 @@ def across_seeds(curves: Sequence[Curve]) -> Curve:
         return curves[0]
     x = np.linspace(min(curve.x[0] for curve in curves), max(curve.x[-1] for curve in curves), 500)
     values = np.array([np.interp(x, curve.x, curve.y) for curve in curves])
-    return Curve(x, values.mean(axis=0), values.std(axis=0))
+    return Curve.of_samples(x, values.T)
 
 
 def checkpoint_elos(
@@ -104,9 +110,7 @@ def checkpoint_elos(
 
     def curve(paths: list[Path]) -> Curve:
         x = [getattr(read_model(path, with_arrays=False).metadata, axis) for path in paths]
-        rows = [ratings[str(path)] for path in paths]
-        return Curve(
-            np.array(x), np.array([row.elo for row in rows]), np.array([(row.high - row.low) / 2 for row in rows])
-        )
+        elo, low, high = np.array([(row.elo, row.low, row.high) for path in paths for row in [ratings[str(path)]]]).T
+        return Curve(np.array(x), elo, (low, high))
 
     return list(map(curve, kept)), {spec: ratings[spec].elo for spec in fixed}

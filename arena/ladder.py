@@ -97,6 +97,6 @@ def _labelled(seat: Seat) -> str:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Play the shipped ladder's tournament again.")
-    parser.add_argument("--games", type=int, default=10, help="games for each pairing")
+    parser.add_argument("--games", type=int, default=6, help="games for each pairing")
     built_in = [name for name in GAMES.names() if GAMES.is_built_in(name) and name != "openspiel"]
     remake(built_in, parser.parse_args().games)

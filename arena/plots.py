@@ -85,7 +85,7 @@ def _draw(groups: dict[str, list[dict[str, Curve]]], names: list[str], marks: di
                 x, y, band = across_seeds(found)
                 (legend[label],) = panel.plot(x, y, f"C{number % 10}", marker="." if len(x) < 30 else "")
                 if band is not None:
-                    panel.fill_between(x, y - band, y + band, color=f"C{number % 10}", alpha=0.2, linewidth=0)
+                    panel.fill_between(x, *band, color=f"C{number % 10}", alpha=0.2, linewidth=0)
         for spec, elo in marks.items() if name == "elo" else ():
             panel.axhline(elo, color="grey", linestyle=":", linewidth=1)
             panel.text(

@@ -96,7 +96,9 @@ def train(
         judge = _judge(task, trainer, seed)
         is_staged = isinstance(trainer, Staged)
         default = SMALL_STAGED_MINUTES if is_staged and judge and judge.can_tell else DEFAULT_MINUTES
-        limit = Limit(None if iterations else 60 * (minutes or default), iterations, getattr(training, "episodes", None))
+        limit = Limit(
+            None if iterations else 60 * (minutes or default), iterations, getattr(training, "episodes", None)
+        )
         budget = ["--iterations", str(iterations)] if iterations else ["--minutes", f"{minutes or default:g}"]
         flags = [*budget, "--seed", str(seed), "--workers", str(workers), *["--keep-going"] * keep_going]
         wanted = Metadata(

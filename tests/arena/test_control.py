@@ -84,8 +84,9 @@ def test_bands_are_over_windows_for_one_seed_and_across_seeds_for_several(tmp_pa
     runs = find_runs([tmp_path])
     windows = np.array([[value for row in run.rows for value in row["returns"]][-20:] for run in runs])
     curves = [run.curves("episodes")["reward"] for run in runs]
-    assert [part[-1] for part in curves[0]] == pytest.approx([25, windows[0].mean(), windows[0].std()])
-    assert across_seeds(curves).band[-1] == pytest.approx(windows.mean(axis=1).std())
+    for (x, y, (low, high)), samples in ((curves[0], windows[0]), (across_seeds(curves), windows.mean(axis=1))):
+        assert (x[-1], y[-1]) == pytest.approx((25, samples.mean()))
+        assert (y[-1] - low[-1], high[-1] - y[-1]) == pytest.approx((samples.std(), samples.std()))
     plot_runs([tmp_path], tmp_path / "runs.svg", by="step")
     assert "reinforce (2 seeds)" in (tmp_path / "runs.svg").read_text()
 
