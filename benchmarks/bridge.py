@@ -45,4 +45,4 @@ def learning(folder: Path, minutes: float) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         tournaments(Path(scratch))
-        learning(Path(scratch), float(sys.argv[1]) if sys.argv[1:] else 0.5)
+        learning(Path(scratch), float(sys.argv[1]) if sys.argv[1:] else 1.5)
