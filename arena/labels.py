@@ -55,7 +55,7 @@ def every_position(game: Game) -> list[Labelled] | None:
 def sample_positions(game: Game, count: int, rng: Random, nodes: int) -> list[Labelled]:
     """Up to `count` positions of random games that allow a mistake, and that the solver settles within `nodes`."""
     solver, found, effort = Solver(game), dict[State, Labelled](), 0
-    while len(found) < count and effort < count:
+    while len(found) < count and effort < 2 * count:
         walk = list(_careful_walk(game, rng))
         # The walks cost too, most of all in plain Python, where `nodes` is small.
         effort += 1 + sum(len(game.legal_actions(state)) for state, _ in walk) // nodes

@@ -69,7 +69,7 @@ def test_the_solvers_labels_are_true():
 def test_with_no_file_the_solver_labels_a_large_game(monkeypatch):
     monkeypatch.setattr("plyground.arena.grading.SAMPLE", 40)
     perfect, random = (grade("connect-four", agent).overall for agent in ("perfect", "random"))
-    assert 30 < perfect.positions <= 40 and perfect.mistakes == 0 and random.mistake_rate > 0.2
+    assert (perfect.positions, perfect.mistakes) == (40, 0) and random.mistake_rate > 0.2
 
 
 def test_a_position_that_perfect_declines_counts_against_it(tmp_path):
