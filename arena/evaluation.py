@@ -1,5 +1,6 @@
 """A policy that learnt a control task: its reward over fresh episodes, and a look at it."""
 
+import os
 import warnings
 from collections.abc import Iterator
 from itertools import islice
@@ -57,6 +58,8 @@ class Controller:
 
     def frames(self, seed: int = 0) -> Iterator[tuple[NDArray[np.uint8], float]]:
         """One episode's pictures, each with the seconds for which to show it."""
+        for driver in ("SDL_VIDEODRIVER", "SDL_AUDIODRIVER"):  # pygame would look for a screen and speakers
+            os.environ.setdefault(driver, "dummy")
         with warnings.catch_warnings(action="ignore"), self.task.single(render_mode="rgb_array") as environment:
             if "rgb_array" not in environment.metadata.get("render_modes", ()):
                 raise UserError(f"{self.task.key} cannot draw itself.")
