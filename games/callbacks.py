@@ -49,7 +49,7 @@ class Callbacks(Native):
         self._failure: BaseException | None = None
         self._trail: list[int] = []  # the moves being tried beyond the state that a callback was given
         self._rng = Random()
-        self._most_states: int = getattr(game, "most_states", MAX_STATES)  # fewer, if they are large
+        self.most_states = getattr(game, "most_states", MAX_STATES)  # fewer, if they are large
         self._callbacks: list[Any] = []  # keeps them alive while compiled code holds their addresses
         rules = Rules(
             legal=self._expose(self._legal, _first_action, _INT, _WORDS),
@@ -64,10 +64,10 @@ class Callbacks(Native):
 
     @property
     def full(self) -> bool:  # type: ignore[override]
-        return len(self._seen) >= self._most_states
+        return len(self._seen) >= self.most_states
 
     def make_room(self) -> bool:
-        if len(self._seen) < self._most_states // 2:
+        if len(self._seen) < self.most_states // 2:
             return False
         self._seen.clear()
         self._by_state.clear()

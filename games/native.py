@@ -1,5 +1,6 @@
 """Any game as compiled code sees it: kernel addresses, and states as rows of words."""
 
+import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
@@ -23,6 +24,8 @@ class Native:
     full = False
     """Whether no more states should be made. Then a search ends, and the next calls `make_room`."""
     is_compiled = True
+    most_states = sys.maxsize
+    """How many states may be made before it is full."""
 
     def __init__(self, game: Game, rules: Rules) -> None:
         self.game = game

@@ -45,6 +45,8 @@ class Job(NamedTuple):
 
 class Harvest(NamedTuple):
     examples: Examples
+    games: int
+    """Fewer than the job asked for, where that many trees do not fit."""
     simulations: int
     seconds: float
 
@@ -84,7 +86,7 @@ def self_play(job: Job) -> Harvest:
     surprise = np.where(last, np.where(ended, episodes.results() - played, 0), -played)
     values = accumulate(best + trust * surprise, trust * episodes.carries, episodes.followers).clip(-1, 1)
     examples = Examples.of(rules.pack(episodes.states), masks, policies, values)
-    return Harvest(examples, player.simulations, perf_counter() - started)
+    return Harvest(examples, len(starts), player.simulations, perf_counter() - started)
 
 
 class SelfPlayer:

@@ -57,7 +57,7 @@ class AlphaZeroTrainer:
             wanted = self.games * min(2, self._iteration_seconds(step) / seconds)
             self.games = int(np.clip(wanted, FEWEST_GAMES, MOST_GAMES))
         rate = sum(harvest.simulations / harvest.seconds for harvest in harvests)
-        return Gain(sum(job.games for job in jobs), self.fresh, losses | {"simulations_per_second": rate})
+        return Gain(sum(harvest.games for harvest in harvests), self.fresh, losses | {"simulations_per_second": rate})
 
     def _jobs(self, step: Step) -> list[Job]:
         in_process = self.replay.rules.is_compiled or self.resources.executor is None

@@ -90,7 +90,7 @@ class SearchAgent:
     def choose_many(self, states: Sequence[State], turn: Turn) -> list[Decision]:
         """Search many trees side by side: each hands over one leaf, and all are evaluated together."""
         search, simulations = self.search, self.settings.simulations or self.default_simulations
-        room = search.capacity if search.native.is_compiled else min(search.capacity, 200_000)
+        room = min(search.capacity, search.native.most_states // 3)
         group = MOST_ROOTS if self.settings.simulations == 0 else min(room // (simulations + 1), MOST_ROOTS)
         decisions = []
         if group < 2 or isinstance(search.evaluator, Rollouts):

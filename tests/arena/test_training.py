@@ -202,3 +202,9 @@ def test_a_bad_request_names_its_fault_and_writes_nothing(tmp_path, game, agent,
     with pytest.raises(UserError, match=message):
         train(game, agent, tmp_path / "out", **options)
     assert not (tmp_path / "out").exists()
+
+
+def test_only_the_games_really_played_are_counted(tmp_path, monkeypatch):
+    monkeypatch.setattr("plyground.agents.search.search.TREE_BYTES", 2**16)  # room for a few trees at once
+    result = train("tic-tac-toe", "alphazero:games=500", tmp_path, iterations=1, workers=1)
+    assert 0 < result.episodes <= result.moves < 500
