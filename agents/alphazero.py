@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple, Self
 
 from pydantic import Field
 
@@ -16,39 +16,70 @@ from plyground.games import Game
 from plyground.games.native import native, observation_shape
 
 
+class Size(NamedTuple):
+    """How large a run's tower and search are, once it has played so many moves."""
+
+    moves: int
+    channels: int
+    blocks: int
+    effort: float
+    """A factor on the simulations."""
+
+
+# A small network plays the most games, which counts at first. A larger one learns more from each, which counts later.
+SIZES = (Size(0, 16, 1, 1), Size(4_000_000, 24, 2, 1.4))
+
+
+# A small game can be learnt to its last position, which takes more varied games and gentler steps.
+FOR_SMALL_GAMES = {"temperature": 0.7, "earliness": 1.3, "result_weight": 0.85, "learning_rate": 0.003}
+
+
+def is_large(game: Game) -> bool:
+    return math.prod(observation_shape(game)) > 100
+
+
 class AlphaZeroTraining(NetworkSettings):
+    """Where a small game has another default than a large one, it is given in brackets."""
+
     simulations: int = Field(20, ge=2, le=10_000)
-    """Simulations for each move of self-play."""
+    """Simulations for each move of self-play, at the start of the run."""
+    growth: bool = True
+    """As a run goes on, search more, and enlarge a tower whose size is not set."""
     exploration: float = Field(1.5, ge=0, le=1000)
     """How much the search tries moves that it knows little of."""
-    temperature: float = Field(0.7, gt=0)
-    """Self-play draws each move in proportion to its visits, raised to 1 / temperature."""
-    earliness: float = Field(1.3, gt=0)
-    """Games start some random moves in. At 1, anywhere in a random game; more favours the opening."""
-    result_weight: float = Field(0.85, ge=0, le=1)
-    """The value target: 0 is the search's own value, and 1 follows the game to its result."""
+    temperature: float = Field(0.5, gt=0)
+    """Self-play draws each move in proportion to its visits, raised to 1 / temperature (0.7)."""
+    earliness: float = Field(1.7, gt=0)
+    """Games start some random moves in. At 1, anywhere in a random game; more favours the opening (1.3)."""
+    result_weight: float = Field(0.92, ge=0, le=1)
+    """The value target: 0 is the search's own value, and 1 follows the game to its result (0.85)."""
     games: int = Field(256, ge=1, le=100_000)
     """Games in each iteration, under --iterations."""
     batch: int = Field(512, ge=1, le=65_536)
     """Positions in each gradient step."""
     reuse: float = Field(4.0, gt=0, le=1000)
     """How often each position is learnt from. Under --minutes, up to three times that while self-play runs."""
-    learning_rate: float = Field(0.003, gt=0)
-    """The largest step size. Under --minutes it falls towards the end."""
+    learning_rate: float = Field(0.008, gt=0)
+    """The largest step size. Under --minutes it falls towards the end (0.003)."""
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     """The number type of self-play's network; auto takes the faster."""
 
-    def architecture(self, game: Game) -> Architecture:
-        """Small, for on a processor more games teach more than more weights do."""
-        observation = observation_shape(game)
-        is_large = math.prod(observation) > 100
+    def for_task(self, game: Game) -> Self:
+        defaults = {} if is_large(game) else FOR_SMALL_GAMES
+        return self.model_copy(update={key: defaults[key] for key in defaults.keys() - self.model_fields_set})
+
+    def size(self, moves: int) -> Size:
+        return max(size for size in SIZES if size.moves <= moves * self.growth)
+
+    def architecture(self, game: Game, moves: int = 0) -> Architecture:
+        size = self.size(moves if self.channels is None and self.blocks is None else 0)
         return self.shape(
             Architecture(
-                observation=observation,
+                observation=observation_shape(game),
                 actions=game.action_count,
-                channels=16,
-                blocks=1,
-                width=192 if is_large else 128,
+                channels=size.channels,
+                blocks=size.blocks,
+                width=192 if is_large(game) else 128,
                 layers=3,
                 residual=True,
             )
@@ -67,6 +98,7 @@ class AlphaZero(SearchAgent):
         """Average the network over this many symmetric images of a position, where the game has them."""
 
     Training = AlphaZeroTraining
+    plays_on_clusters = True
 
     def __init__(self, game: Game, settings: Settings | None = None) -> None:
         settings = settings or self.Settings()

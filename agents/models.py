@@ -16,7 +16,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from plyground.games import Game, UserError, game_key, game_spec
-from plyground.games.home import home
+from plyground.games.home import home, located
 
 FORMAT = 1
 MODEL_FILE = "model.safetensors"
@@ -79,7 +79,7 @@ def write_whole(path: Path, content: bytes) -> None:
 
 def read_model(path: Path, *, with_arrays: bool = True) -> Model:
     """The model in a file, or in a folder that `train` wrote."""
-    path = path.expanduser()
+    path = located(path)
     path = path / MODEL_FILE if path.is_dir() else path
     if not path.is_file():
         raise UserError(f"There is no model at {path}.")

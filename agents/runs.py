@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import shlex
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
@@ -11,7 +12,7 @@ import numpy as np
 
 from plyground.agents.models import MODEL_FILE, Metadata, Model, read_model, save_model, write_whole
 from plyground.agents.trainer import Diverged, Trainer
-from plyground.games import UserError
+from plyground.games import Spec, UserError
 
 STATE_FILE = "resume.safetensors"
 METRICS_FILE = "metrics.jsonl"
@@ -86,6 +87,16 @@ class RunFolder:
         for path in checkpoints(self.path):
             if int(path.stem) > iterations:
                 path.unlink()
+
+
+def as_begun(spec: Spec, folder: Path) -> Spec:
+    """If this spec began the run in `folder`, the spec with every setting of that run: defaults may have changed."""
+    if not (folder / STATE_FILE).is_file():
+        return spec
+    saved = read_model(folder / STATE_FILE, with_arrays=False).metadata
+    if [Spec.parse(word).without("label") for word in shlex.split(saved.command)[3:4]] != [spec]:
+        return spec
+    return Spec(spec.name, {key: value for key, value in saved.settings.items() if key != "budget"})
 
 
 def read_metrics(folder: Path) -> list[dict[str, Any]]:

@@ -26,6 +26,10 @@ class Resources(NamedTuple):
     """How many cores to use."""
     executor: Executor | None = None
     """Runs self-play jobs while the learner learns."""
+    actors: int = 1
+    """How many jobs it runs at once."""
+    is_remote: bool = False
+    """Whether those jobs leave this machine's cores and its device to the learner."""
 
 
 class Step(NamedTuple):

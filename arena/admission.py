@@ -1,7 +1,7 @@
 """Before the first game: check what was asked for, start the workers, and find out who can play."""
 
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, wait
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,11 +11,12 @@ from typing import Any, NamedTuple, TypeVar
 from plyground.arena.entrants import Entrant, entrants_of
 from plyground.arena.fingerprints import pool_of
 from plyground.arena.jobs import Admitted, Conditions, admit, try_out
+from plyground.arena.luggage import pack
 from plyground.arena.openings import Opening
 from plyground.arena.processes import usable_cores
 from plyground.arena.records import Absence, Played, Pool
 from plyground.arena.schedule import Plan
-from plyground.arena.workers import Workers
+from plyground.arena.workers import Workers, join_cluster
 from plyground.games import Game, Spec, UserError, load_game
 
 MAX_WORKERS = 256
@@ -39,6 +40,8 @@ class Venue(NamedTuple):
     entrants: Sequence[Entrant]
     conditions: Conditions
     executor: Executor
+    workers: Callable[[], int]
+    """How many games can run at once. On a cluster, that may change."""
     notices: Sequence[str]
 
 
@@ -48,27 +51,46 @@ def open_venue(
     agents: Iterable[str | Path],
     plan: Plan,
     workers: int | None,
-    executor: Executor | None,
+    executor: Executor | None = None,
+    scheduler: str | None = None,
 ) -> Venue:
     entrants, notices = entrants_of(agents), []
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise UserError(f"The workers must number from 1 to {MAX_WORKERS}.")
+    if scheduler is not None and (workers or executor):
+        raise UserError("A cluster plays on all its workers. Give a scheduler or a number of workers, not both.")
     if plan.games and plan.games % 2:
         notices.append(f"Games come in seat-swapped pairs, so {plan.games} rounds up to {plan.games + 1}.")
-    cores = usable_cores()
-    workers = workers or min(cores, 16)
-    if executor is None and plan.control and workers > cores:
-        notices.append(f"With a clock each game needs a core, so {cores} workers run instead of {workers}.")
-        workers = cores
     spec = Spec.parse(game_spec)
     if spec.name.endswith(".py"):
         spec = spec._replace(name=str(Path(spec.name).expanduser().absolute()))
-    conditions = Conditions(uuid.uuid4().hex, str(spec), plan.control, plan.limits, plan.seed, workers)
-    if executor is None:
-        executor = Workers(min(workers, max(plan.rounds * len(entrants) * (len(entrants) - 1), 1)))
+
+    cores = usable_cores()
+    here = workers or min(cores, 16)
+    cluster = None
+    if scheduler is not None:
+        executor = cluster = resources.enter_context(join_cluster(scheduler, pack(spec, entrants)))
+        here = _most_threads(cluster.hosts(), plan)
+    elif executor is None:
+        if plan.control and here > cores:
+            notices.append(f"With a clock each game needs a core, so {cores} workers run instead of {here}.")
+            here = cores
+        executor = Workers(min(here, max(plan.rounds * len(entrants) * (len(entrants) - 1), 1)))
         resources.callback(executor.shutdown, cancel_futures=True)
-    game = load_game(spec)
-    return Venue(game, pool_of(game, plan.control), *plan.book(game), entrants, conditions, executor, notices)
+    conditions = Conditions(uuid.uuid4().hex, str(spec), plan.control, plan.limits, plan.seed, here)
+    game, count = load_game(spec), cluster.threads if cluster else lambda: here
+    return Venue(game, pool_of(game, plan.control), *plan.book(game), entrants, conditions, executor, count, notices)
+
+
+def _most_threads(hosts: dict[str, tuple[int, int]], plan: Plan) -> int:
+    """On any one machine of a cluster. Under a clock, more threads than cores would make bots lose on time."""
+    for host, (threads, cores) in hosts.items():
+        if plan.control and threads > cores:
+            raise UserError(
+                f"With a clock each game needs a core, and {host} runs {threads} threads on {cores}. "
+                "Start its workers with a smaller --nthreads."
+            )
+    return max((threads for threads, _ in hosts.values()), default=1)
 
 
 def admit_all(venue: Venue, plan: Plan, stop: Event) -> tuple[list[Admitted], list[Absence]]:
@@ -100,11 +122,16 @@ class Trial(NamedTuple):
 
 
 def dry_run(
-    game: str, agents: Iterable[str | Path], plan: Plan | None = None, *, workers: int | None = None
+    game: str,
+    agents: Iterable[str | Path],
+    plan: Plan | None = None,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
 ) -> Iterator[Trial]:
     """Try each agent once, against `random` from both seats, under the plan's limits. Nothing is stored."""
     with ExitStack() as resources:
-        venue = open_venue(resources, game, agents, plan or Plan(), workers, None)
+        venue = open_venue(resources, game, agents, plan or Plan(), workers, scheduler=scheduler)
         futures = [venue.executor.submit(try_out, venue.conditions, each, venue.book[0]) for each in venue.entrants]
         for entrant, fault in zip(venue.entrants, _results(futures, Event()), strict=True):
             if fault is None:

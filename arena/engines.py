@@ -21,6 +21,7 @@ from plyground.arena.records import FORFEITS, Forfeit, LoadFailure
 from plyground.arena.ugi import DECISION, FAULT, read_decision, read_move, write_go
 from plyground.games import Game, Spec, State, UserError, game_spec, move_name, specs
 from plyground.games.errors import suggest
+from plyground.games.home import located
 
 STOP_PATIENCE = 2.0
 """Seconds that an engine has to answer `stop`."""
@@ -258,7 +259,12 @@ def engine_command(text: str) -> list[str]:
     if not (found := shutil.which(Path(program).expanduser() if program.startswith("~") else program)):
         hint = f" To run that file, make it executable and write ./{Path(program)}." if Path(program).is_file() else ""
         raise UserError(f"There is no program {program!r}.{hint}")
-    return [str(found), *arguments]
+    return [str(found), *(str(located(Path(word))) if _is_sent(word) else word for word in arguments)]
+
+
+def _is_sent(word: str) -> bool:
+    """Whether an argument is a file that has a copy on this worker of a cluster."""
+    return word.startswith("/") and len(word) < 1000 and located(Path(word)) != Path(word)
 
 
 def _read_fault(text: str) -> Any:

@@ -5,12 +5,14 @@ import hashlib
 import inspect
 import json
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from plyground.agents import AGENTS, Agent, agent_identity
 from plyground.arena.clocks import NO_CLOCK, TimeControl
 from plyground.arena.records import Pool
 from plyground.games import GAMES, Game, Spec, game_key
+from plyground.games.home import located
 
 
 def pool_of(game: Game, control: TimeControl = NO_CLOCK) -> Pool:
@@ -24,7 +26,7 @@ def identify(spec: str | Spec, agent: Agent) -> str:
     if AGENTS.is_built_in(name):
         return identity
     source = Path(name if name.endswith(".py") else inspect.getfile(type(agent)))
-    return extended(identity, source_hash(source.expanduser()))
+    return extended(identity, source_hash(located(source)))
 
 
 def extended(identity: str, part: str) -> str:
@@ -32,22 +34,34 @@ def extended(identity: str, part: str) -> str:
 
 
 def source_hash(path: Path) -> str:
-    """Covers a Python file, and the files beside it that it imports, however indirectly."""
+    return files_hash(source_files(path))
+
+
+def source_files(path: Path) -> list[Path]:
+    """A Python file, and the files beside it that it imports, however indirectly."""
     files = [path.resolve()]
     for file in files:
         files.extend(sorted(set(_imported_files(file, files[0].parent)) - set(files)))
-    return files_hash(files)
+    return files
 
 
-def folder_hash(folder: Path) -> str:
-    """Covers a bot's folder, less what running the bot may leave there."""
-    return files_hash(
+def folder_files(folder: Path) -> Iterator[Path]:
+    """A bot's folder, less what running the bot may leave there."""
+    return (
         file
         for file in sorted(folder.rglob("*"))
         if file.is_file()
         and file.suffix not in (".log", ".pyc", ".nbi", ".nbc")
         and not any(part.startswith(".") for part in file.relative_to(folder).parts)
     )
+
+
+@cache
+def product_hash() -> str:
+    """Covers plyground's own code and models, as far as they bear on a game."""
+    folders = (Path(inspect.getfile(part)).parent for part in (Game, Agent, Pool))
+    files = (file for folder in folders for file in sorted(folder.rglob("*")))
+    return files_hash(file for file in files if file.suffix in (".py", ".safetensors"))
 
 
 def files_hash(files: Iterable[Path]) -> str:

@@ -13,12 +13,13 @@ from plyground.agents.protocol import MayRefuse
 from plyground.arena.clocks import Limits, TimeControl
 from plyground.arena.engines import Engine, isolate
 from plyground.arena.entrants import Entrant
-from plyground.arena.fingerprints import extended, folder_hash, identify
+from plyground.arena.fingerprints import extended, files_hash, folder_files, identify
 from plyground.arena.openings import Opening, position_after
 from plyground.arena.processes import usable_memory_mb
 from plyground.arena.records import FORFEITS, Absence, Forfeit, Played, Player
 from plyground.arena.referee import Referee
 from plyground.games import UserError, load_game
+from plyground.games.home import located
 
 JOB_SECONDS = 0.25
 """A job reports after this long, so that little is lost when a run is killed."""
@@ -33,7 +34,8 @@ class Conditions(NamedTuple):
     control: TimeControl
     limits: Limits
     seed: int
-    workers: int
+    neighbours: int
+    """The most workers that share one machine's memory."""
 
 
 class Admitted(NamedTuple):
@@ -65,7 +67,7 @@ def admit(conditions: Conditions, entrant: Entrant, openings: Sequence[Opening])
     table, control = _table(conditions), conditions.control
     seconds = Clock(control.base, control.increment).share() if control.base else control.move_time
     try:
-        contents = folder_hash(entrant.folder) if entrant.folder else ""
+        contents = files_hash(folder_files(located(entrant.folder))) if entrant.folder else ""
         agent = table.agent(entrant)
         for opening in openings if isinstance(agent, MayRefuse) else ():
             turn = Turn(table.game, opening, Random(0), seconds)
@@ -122,7 +124,7 @@ class _Table:
         self.conditions, self.game = conditions, load_game(conditions.game)
         self.referee = Referee(self.game, conditions.control, conditions.limits)
         self._agents: dict[str, Agent] = {}  # the one last used comes last
-        self._room_mb = usable_memory_mb() / 3 / conditions.workers
+        self._room_mb = usable_memory_mb() / 3 / conditions.neighbours
         atexit.register(self.close)
 
     def agent(self, entrant: Entrant) -> Agent:
@@ -138,7 +140,7 @@ class _Table:
             if len(engines) >= MOST_ENGINES or sum(engine.memory_mb for engine in engines.values()) > self._room_mb:
                 engines.pop(name).close()
                 del self._agents[name]
-        return isolate(entrant.spec, self.game, self.conditions.limits, entrant.folder)
+        return isolate(entrant.spec, self.game, self.conditions.limits, entrant.folder and located(entrant.folder))
 
     def close(self) -> None:
         while self._agents:

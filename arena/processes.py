@@ -5,7 +5,7 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -34,7 +34,7 @@ class Child:
     the guard kills the group: the child, and all that the child has started.
     """
 
-    def __init__(self, command: Sequence[str], **options: Any) -> None:
+    def __init__(self, command: Sequence[str], env: Mapping[str, str] | None = None, **options: Any) -> None:
         self._guard = subprocess.Popen(
             ["/bin/sh", "-c", "read _; kill -s KILL 0"],
             stdin=subprocess.PIPE,
@@ -43,7 +43,7 @@ class Child:
             process_group=0,
         )
         try:
-            environment = {**os.environ, **_ENVIRONMENT}
+            environment = {**os.environ, **_ENVIRONMENT, **(env or {})}
             self.process = subprocess.Popen(command, process_group=self._guard.pid, env=environment, **options)
         except BaseException:
             self._guard.communicate()

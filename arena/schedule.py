@@ -89,7 +89,7 @@ class Schedule:
     """The games still to play. A pairing's batches grow for as long as its jobs finish them in time."""
 
     def __init__(self, workers: int) -> None:
-        self._workers, self._waiting = workers, list[Batch]()
+        self.workers, self._waiting = workers, list[Batch]()
         self._sizes: dict[tuple[int, int], int] = {}
 
     def __bool__(self) -> bool:
@@ -102,7 +102,7 @@ class Schedule:
 
     def take(self) -> Batch:
         batch = heapq.heappop(self._waiting)
-        size = min(self._sizes.get(batch.pairing, 1), len(batch.numbers) // self._workers + 1)
+        size = min(self._sizes.get(batch.pairing, 1), len(batch.numbers) // self.workers + 1)
         self.add(batch.pairing, batch.numbers[size:])
         return batch._replace(numbers=batch.numbers[:size])
 

@@ -51,16 +51,18 @@ def run_tournament(
     db: Path | str | None = None,
     workers: int | None = None,
     executor: Executor | None = None,
+    scheduler: str | None = None,
     stop: Event | None = None,
     report: Callable[[Progress], None] | None = None,
 ) -> Outcome:
     """Play until all games are stored or `stop` is set. Any thread may call this.
 
-    The games run in `workers` local processes, or else on a given `executor` with that many workers.
+    The games run in `workers` local processes, on a given `executor` with that many workers, or on the Dask
+    cluster whose `scheduler` has that address.
     """
     plan, stop, started = plan or Plan(), stop or Event(), time.monotonic()
     with ExitStack() as resources:
-        venue = open_venue(resources, game, agents, plan, workers, executor)
+        venue = open_venue(resources, game, agents, plan, workers, executor, scheduler)
         plan.pairings(len(venue.entrants))
         store = resources.enter_context(Store(db))
         for event in store.events():
@@ -105,7 +107,7 @@ def run_tournament(
 
 def _play(venue: Venue, ledger: Ledger, stop: Event, notices: list[str]) -> Iterator[None]:
     """Keep the workers busy. Yields at the start, and after each commit."""
-    schedule, running = Schedule(venue.conditions.workers), dict[Future[Report], Batch]()
+    schedule, running = Schedule(venue.workers()), dict[Future[Report], Batch]()
     for pairing, numbers in ledger.missing.items():
         schedule.add(pairing, numbers)
     withdrawn: set[int] = set()
@@ -113,7 +115,7 @@ def _play(venue: Venue, ledger: Ledger, stop: Event, notices: list[str]) -> Iter
     commit_at = time.monotonic() + COMMIT_SECONDS
     try:
         while (schedule or running) and not (stop.is_set() or ledger.finished):
-            while schedule and len(running) < 2 * venue.conditions.workers:
+            while schedule and len(running) < 2 * schedule.workers:
                 batch = schedule.take()
                 running[venue.executor.submit(play_job, _job(venue, ledger, batch))] = batch
             for future in wait(running, timeout=0.1, return_when=FIRST_COMPLETED).done:
@@ -127,6 +129,7 @@ def _play(venue: Venue, ledger: Ledger, stop: Event, notices: list[str]) -> Iter
                     schedule.withdraw(withdrawn)
             if time.monotonic() > commit_at:
                 _commit(venue, ledger)
+                schedule.workers = max(venue.workers(), 1)
                 commit_at = time.monotonic() + COMMIT_SECONDS
                 yield
     finally:

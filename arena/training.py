@@ -13,13 +13,14 @@ import numpy as np
 
 from plyground.agents.models import Metadata
 from plyground.agents.registry import agent_name, agent_plugin
-from plyground.agents.runs import RunFolder
+from plyground.agents.runs import RunFolder, as_begun
 from plyground.agents.trainer import HasPolicy, Resources, Staged, Step, Trainer
 from plyground.arena.judges import ControlJudge, GameJudge, Judge, Verdict
 from plyground.arena.levels import learners
+from plyground.arena.luggage import pack
 from plyground.arena.processes import usable_cores
-from plyground.arena.workers import Workers
-from plyground.games import Game, Spec, UserError
+from plyground.arena.workers import Workers, join_cluster
+from plyground.games import Game, Spec, UserError, registry
 from plyground.games.native import native
 from plyground.games.tasks import Task, load_task, task_key
 
@@ -72,13 +73,15 @@ def train(
     seed: int = 0,
     device: str = "auto",
     workers: int | None = None,
+    scheduler: str | None = None,
     keep_going: bool = False,
     stop: Event | None = None,
     report: Callable[[Progress], None] | None = None,
 ) -> TrainingResult:
     """Train into the folder `out`, or resume the same run there.
 
-    A run ends when the task is solved, unless it counts iterations or is told to keep going.
+    A run ends when the task is solved, unless it counts iterations or is told to keep going. With a
+    `scheduler`, self-play runs on that Dask cluster, and the `workers` here all learn.
     """
     if minutes is not None and iterations is not None:
         raise UserError("Give --minutes or --iterations, not both.")
@@ -86,13 +89,16 @@ def train(
         raise UserError("--minutes and --iterations must be above 0, and below a billion.")
     task, spec, out = load_task(game_spec), Spec.parse(agent_spec).without("label"), Path(out).expanduser()
     learner = _learner(spec.name, task)
-    training = spec.validate(learner.Training)
+    training = as_begun(spec, out).validate(learner.Training)
     training = training.for_task(task) if hasattr(training, "for_task") else training
     workers = workers or usable_cores()
-    with _actors(task, workers) as executor, _disk_errors(out):
+    if scheduler is not None and not getattr(learner, "plays_on_clusters", False):
+        raise UserError(f"{spec.name} plays its games where it learns, so it takes no scheduler. alphazero does.")
+    with _actors(task, workers, scheduler) as (executor, actors), _disk_errors(out):
         from plyground.agents.learning.devices import resolve_device
 
-        trainer: Trainer = learner.trainer(task, training, Resources(seed, resolve_device(device), workers, executor))
+        resources = Resources(seed, resolve_device(device), workers, executor, actors, scheduler is not None)
+        trainer: Trainer = learner.trainer(task, training, resources)
         judge = _judge(task, trainer, seed)
         is_staged = isinstance(trainer, Staged)
         default = SMALL_STAGED_MINUTES if is_staged and judge and judge.can_tell else DEFAULT_MINUTES
@@ -134,7 +140,7 @@ class _Run:
         rng = np.random.default_rng([done.seed, done.iterations, 0])
         gain = self.trainer.iterate(Step(done.iterations, rng, limit.fraction(done), limit.seconds))
         verdict = self.judge.follow(self.policy, gain, done.iterations) if self.judge else Verdict({})
-        done.solved = verdict.solved
+        done.solved, done.networks = verdict.solved, dict(self.trainer.networks)
         done.iterations += 1
         done.episodes += gain.episodes
         done.moves += gain.moves
@@ -173,7 +179,7 @@ def _learner(name: str, task: Task) -> Any:
     plugin = agent_plugin(name)
     if not hasattr(plugin, "trainer"):
         raise UserError(f"{name} does not learn. These do: {', '.join(learners())}.")
-    if not isinstance(task, Game) and not hasattr(plugin.Training, "for_task"):
+    if not isinstance(task, Game) and not hasattr(plugin.Training, "for_control"):
         raise UserError(f"{name} searches, so it needs a game. Try actor-critic or reinforce on {task.key}.")
     return plugin
 
@@ -185,14 +191,20 @@ def _judge(task: Task, trainer: Trainer, seed: int) -> Judge | None:
 
 
 @contextmanager
-def _actors(task: Task, workers: int) -> Iterator[Executor | None]:
-    """Compiled rules and torch release the GIL, so threads are enough. Plain-Python rules need processes."""
-    if workers == 1 or not isinstance(task, Game):
-        yield None
+def _actors(task: Task, workers: int, scheduler: str | None) -> Iterator[tuple[Executor | None, int]]:
+    """Where self-play runs, and how many jobs at once. Without a cluster, half of the cores play."""
+    if not isinstance(task, Game) or (workers == 1 and scheduler is None):
+        yield None, 1
         return
-    executor = ThreadPoolExecutor(workers) if native(task).is_compiled else Workers(workers - workers // 2)
+    actors = workers - workers // 2
+    executor: Executor
+    if scheduler is not None:
+        executor = cluster = join_cluster(scheduler, pack(Spec.parse(registry.game_spec(task))))
+        actors = max(1, cluster.threads())
+    else:  # compiled rules and torch release the GIL, so threads are enough; plain-Python rules need processes
+        executor = ThreadPoolExecutor(workers) if native(task).is_compiled else Workers(actors)
     try:
-        yield executor
+        yield executor, actors
     finally:
         executor.shutdown(cancel_futures=True)
 

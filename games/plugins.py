@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from plyground.games.errors import UserError, suggest
+from plyground.games.home import located
 
 
 class SettingInfo(NamedTuple):
@@ -104,7 +105,7 @@ def describe(error: BaseException) -> str:
 
 def import_file(path: Path) -> ModuleType:
     """Run a user's file as a module. Its name comes from its path and text, so no two files clash."""
-    path = path.expanduser().resolve()
+    path = located(path).resolve()
     if not path.is_file():
         raise UserError(f"There is no file {path}.")
     name = "plyground_file_" + hashlib.sha256(bytes(path) + path.read_bytes()).hexdigest()[:16]

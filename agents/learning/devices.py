@@ -1,11 +1,13 @@
 """Where networks run, and in which precision."""
 
 from copy import deepcopy
+from functools import cache
 from timeit import repeat
 
 import numpy as np
 import torch
 
+from plyground.agents.architecture import Architecture
 from plyground.agents.learning.network import Network
 from plyground.games import UserError
 from plyground.games.errors import suggest
@@ -20,11 +22,12 @@ def resolve_device(name: str) -> str:
     return present[0] if name.lower() == "auto" else name.lower()
 
 
-def fastest_precision(network: Network) -> str:
+@cache
+def fastest_precision(shape: Architecture, device: str) -> str:
     """bfloat16 where this processor runs the network clearly faster in it; most only emulate it."""
-    if network.policy.weight.device.type != "cpu":
+    if device != "cpu":
         return "float32"
-    observations = np.zeros((64, *network.shape.observation), np.float32)
+    network, observations = Network(shape), np.zeros((64, *shape.observation), np.float32)
 
     def seconds(candidate: Network) -> float:
         return min(repeat(lambda: candidate.predict(observations), number=1, repeat=3))

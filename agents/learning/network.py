@@ -120,6 +120,25 @@ class Network(nn.Module):
         return self
 
     @torch.no_grad()
+    def grown(self, shape: Architecture, rng: np.random.Generator) -> "Network":
+        """A network with a wider or deeper tower, which starts out with the same opinions as this one.
+
+        Old units take nothing from new ones yet, and new blocks add nothing yet to what passes through them.
+        """
+        larger = Network(shape, rng).to(self.policy.weight.device)
+        for block in larger.modules():
+            if isinstance(block, Residual):
+                block.get_parameter("second.weight").zero_()
+        for kind in (nn.Conv2d, nn.Linear):
+            layers = ([part for part in network.modules() if isinstance(part, kind)] for network in (self, larger))
+            for old, new in zip(*layers, strict=False):
+                outputs, inputs = old.weight.shape[:2]
+                new.weight[:outputs] = 0
+                new.weight[:outputs, :inputs] = old.weight
+                new.get_parameter("bias")[:outputs] = old.get_parameter("bias")
+        return larger
+
+    @torch.no_grad()
     def _initialise(self, rng: np.random.Generator) -> None:
         """He's initialisation from the run's own generator. Heads and residual branches start small."""
         quiet = [self.policy, self.value, *(part.second for part in self.modules() if isinstance(part, Residual))]

@@ -69,13 +69,18 @@ class Replay:
     def as_batch(self, examples: Examples) -> Batch:
         return Batch(self.rules.unpack(examples.packed), examples.policies.astype("f4"), examples.values.astype("f4"))
 
-    def state(self) -> Arrays:
-        return {"seen": np.array(self.seen)} | {name: store[: self.seen] for name, store in self.ring._asdict().items()}
+    def state(self, window: int | None = None) -> Arrays:
+        """With a `window`, only the latest so many: the rest will not be sampled again."""
+        first = self.seen - min(window or self.seen, self.seen, self.capacity)
+        rows = np.arange(first, self.seen) % self.capacity
+        examples = {name: store.take(rows, axis=0) for name, store in self.ring._asdict().items()}
+        return {"seen": np.array(self.seen), "first": np.array(first)} | examples
 
     def restore(self, state: Arrays) -> None:
         self.seen = int(state["seen"])
+        rows = (state.get("first", 0) + np.arange(len(state["values"]))) % self.capacity
         for name, store in self.ring._asdict().items():
-            store[: self.seen] = state[name]
+            store[rows] = state[name]
 
 
 def log_policy(logits: Tensor, masks: Tensor) -> Tensor:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from plyground.agents.alphazero import AlphaZeroTraining
 from plyground.agents.architecture import Architecture
 from plyground.agents.episodes import accumulate, best_actions, exploring_starts, play_out, sample_actions, softmax
+from plyground.agents.learning.devices import fastest_precision
 from plyground.agents.learning.network import Network
 from plyground.agents.learning.replay import Examples
 from plyground.agents.models import Arrays
@@ -23,7 +24,7 @@ from plyground.games.native import Masks, Native, native
 
 CACHE_MEGABYTES = 32
 FULL_BATCH = 256
-NOISE = 0.25
+NOISE = 0.2
 DECIDED, RESIGNING = 0.9, 0.4
 """Beyond this value, a game is cut off with this chance at each move."""
 
@@ -38,7 +39,6 @@ class Job(NamedTuple):
     games: int
     rng: np.random.Generator
     device: str = "cpu"
-    precision: str = "float32"
     seconds: float = math.inf
     """When to cut off the games that still go on."""
 
@@ -71,7 +71,8 @@ def self_play(job: Job) -> Harvest:
     torch.set_num_threads(1)
     started = perf_counter()
     rules = native(load_game(job.game) if isinstance(job.game, str) else job.game)
-    network = Network(job.shape).load(job.weights).to(job.device, getattr(torch, job.precision))
+    precision = fastest_precision(job.shape, job.device) if job.settings.precision == "auto" else job.settings.precision
+    network = Network(job.shape).load(job.weights).to(job.device, getattr(torch, precision))
     player = SelfPlayer(rules, network, job.settings, job.rng)
     starts, _ = exploring_starts(rules, min(job.games, player.most_games), job.rng, job.settings.earliness)
     episodes = play_out(

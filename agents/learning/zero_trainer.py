@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable
 from concurrent.futures import Future
 from copy import deepcopy
+from typing import Any
 
 import numpy as np
 import torch
 
 from plyground.agents.alphazero import AlphaZeroTraining
-from plyground.agents.learning.devices import fastest_precision
 from plyground.agents.learning.network import Network, weights_of
 from plyground.agents.learning.optimiser import Optimiser
 from plyground.agents.learning.replay import Replay, supervised_losses
@@ -27,20 +27,25 @@ VALUE_WEIGHT, WEIGHT_DECAY, AVERAGED_STEPS = 2.0, 0.05, 100
 class AlphaZeroTrainer:
     def __init__(self, game: Game, settings: AlphaZeroTraining, resources: Resources) -> None:
         self.game, self.settings, self.resources = game, settings, resources
-        shape = settings.architecture(game)
-        self.network = Network(shape, np.random.default_rng(resources.seed)).to(resources.device)
+        self.replay = Replay(native(game))
+        self._adopt(Network(settings.architecture(game), np.random.default_rng(resources.seed)))
+        self.fresh, self.games = 0, FEWEST_GAMES * 2
+
+    @property
+    def networks(self) -> dict[str, Any]:
+        return {"network": self.network.shape.model_dump()}
+
+    def _adopt(self, network: Network) -> None:
+        self.network = network.to(self.resources.device)
         self.average = deepcopy(self.network).requires_grad_(False)
         """A running average of the weights. It is steadier than they are, so it is the one that plays."""
         self.optimiser = Optimiser(self.network, decay=WEIGHT_DECAY)
-        self.replay = Replay(native(game))
-        self.networks = {"network": shape.model_dump()}
-        self.precision = fastest_precision(self.average) if settings.precision == "auto" else settings.precision
-        # Half of the cores play and the rest learn; a GPU learns by itself.
-        self.learners = max(1, resources.workers // 2) if resources.device == "cpu" else 1
-        self.actors = max(1, resources.workers - self.learners)
-        self.steps, self.fresh, self.games = 0, 0, FEWEST_GAMES * 2
+        self.steps = 0
 
     def iterate(self, step: Step) -> Gain:
+        shape = self.settings.architecture(self.game, self.replay.seen)
+        if shape != self.network.shape:
+            self._adopt(self.average.grown(shape, step.rng))
         jobs = self._jobs(step)
         executor = self.resources.executor
         futures: list[Future[Harvest]] = [executor.submit(self_play, job) for job in jobs] if executor else []
@@ -60,19 +65,20 @@ class AlphaZeroTrainer:
         return Gain(sum(harvest.games for harvest in harvests), self.fresh, losses | {"simulations_per_second": rate})
 
     def _jobs(self, step: Step) -> list[Job]:
-        in_process = self.replay.rules.is_compiled or self.resources.executor is None
+        settings, resources = self.settings, self.resources
+        in_process = not resources.is_remote and (self.replay.rules.is_compiled or resources.executor is None)
+        simulations = round(settings.simulations * settings.size(self.replay.seen).effort)
         job = Job(
             game=self.game if in_process else game_spec(self.game),
             shape=self.average.shape,
             weights=self.average.arrays(),
-            settings=self.settings,
-            games=self.games if step.seconds else math.ceil(self.settings.games / self.actors),
+            settings=settings.model_copy(update={"simulations": simulations}),
+            games=self.games if step.seconds else math.ceil(settings.games / resources.actors),
             rng=step.rng,
-            device=self.resources.device,
-            precision=self.precision,
+            device="cpu" if resources.is_remote else resources.device,
             seconds=min(4 * self._iteration_seconds(step), (1 - step.fraction) * (step.seconds or math.inf)),
         )
-        return [job._replace(rng=rng) for rng in step.rng.spawn(self.actors)]
+        return [job._replace(rng=rng) for rng in step.rng.spawn(resources.actors)]
 
     def _iteration_seconds(self, step: Step) -> float:
         """Short at first, while the network changes fast; longer later, for larger batches."""
@@ -81,14 +87,14 @@ class AlphaZeroTrainer:
         return float(np.clip(step.fraction * step.seconds / 20, 0.3, min(4.0, max(0.3, step.seconds / 60))))
 
     def _learn(self, step: Step, enough: Callable[[], bool] | None) -> dict[str, float]:
-        settings, losses = self.settings, []
-        torch.set_num_threads(self.learners)
-        # Early games are soon outdated, so the window starts small and grows more slowly than the run.
-        window = int(20_000**0.25 * self.replay.seen**0.75)
+        settings, resources, losses = self.settings, self.resources, []
+        cores = resources.workers - (0 if resources.is_remote else resources.actors)
+        torch.set_num_threads(max(1, cores) if resources.device == "cpu" else 1)
         rate = settings.learning_rate * step.cooling
         size = min(settings.batch, max(64, self.replay.seen // 16))
         for _ in range(math.ceil(self.fresh * settings.reuse * (3 if enough else 1) / size)):
-            policy_loss, value_loss = supervised_losses(self.network, self.replay.sample(size, step.rng, window))
+            batch = self.replay.sample(size, step.rng, self._window())
+            policy_loss, value_loss = supervised_losses(self.network, batch)
             self.steps += 1
             self.optimiser.descend(policy_loss + VALUE_WEIGHT * value_loss, rate * min(1, self.steps / 20))
             share = max(1 / AVERAGED_STEPS, 8 / (8 + self.steps))
@@ -99,6 +105,10 @@ class AlphaZeroTrainer:
                 break
         return dict(zip(("policy_loss", "value_loss"), np.mean(losses, axis=0), strict=True)) if losses else {}
 
+    def _window(self) -> int:
+        """Early games are soon outdated, so those that are learnt from grow more slowly than the run."""
+        return int(20_000**0.25 * self.replay.seen**0.75)
+
     def logits(self, observations: Floats) -> Floats:
         return self.average.logits(observations)
 
@@ -106,11 +116,15 @@ class AlphaZeroTrainer:
         return weights_of({"network": self.average})
 
     def state(self) -> Arrays:
-        counters = {"counters": np.array([self.steps, self.fresh, self.games])}
-        learnt = prefixed("optimiser", self.optimiser.state()) | prefixed("replay", self.replay.state())
+        tower = np.array([self.network.shape.channels, self.network.shape.blocks])
+        counters = {"counters": np.array([self.steps, self.fresh, self.games]), "tower": tower}
+        learnt = prefixed("optimiser", self.optimiser.state()) | prefixed("replay", self.replay.state(self._window()))
         return counters | learnt | self.weights()
 
     def restore(self, state: Arrays) -> None:
+        if "tower" in state:
+            channels, blocks = state["tower"].tolist()
+            self._adopt(Network(self.network.shape.model_copy(update={"channels": channels, "blocks": blocks})))
         self.steps, self.fresh, self.games = state["counters"].tolist()
         self.optimiser.restore(section("optimiser", state))
         self.replay.restore(section("replay", state))

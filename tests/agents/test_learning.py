@@ -161,3 +161,27 @@ def test_averaging_over_all_symmetries_gives_a_symmetric_opinion():
     logits, values = predict(np.stack([corner, turned]))
     assert logits[1] == pytest.approx(np.rot90(logits[0].reshape(3, 3), -1).ravel(), abs=1e-6)
     assert values[0] == pytest.approx(values[1], abs=1e-6) and logits[0].std() > 1e-3
+
+
+def test_a_grown_network_starts_with_the_same_opinions_and_its_new_parts_learn():
+    game = load_game("connect-four")
+    small = network_for(game, channels=4, blocks=1, width=16, layers=3, residual=True)
+    large = small.grown(small.shape.model_copy(update={"channels": 6, "blocks": 3}), rng())
+    observations = rng().random((5, *observation_shape(game)), np.float32)
+    for before, after in zip(small.predict(observations), large.predict(observations), strict=True):
+        np.testing.assert_allclose(after, before, atol=1e-6)
+    began, optimiser = large.arrays(), Optimiser(large)
+    for _ in range(3):
+        optimiser.descend(sum(part.sum() for part in large(torch.from_numpy(observations))), 0.01)
+    assert all((array[-1] != began[name][-1]).any() for name, array in large.arrays().items() if array.ndim == 4)
+
+
+def test_a_replay_that_has_wrapped_round_saves_and_restores_its_window(monkeypatch):
+    monkeypatch.setattr("plyground.agents.learning.replay.MOST_BYTES", 1000)
+    rules = native(load_game("coin"))
+    replay, restored = Replay(rules), Replay(rules)
+    for number in range(100):
+        replay.add(Examples.of(rules.starts(1), np.True_, np.ones((1, 2)), np.array([number])))
+    restored.restore(state := replay.state(20))
+    assert 20 == len(state["values"]) < replay.capacity < 100
+    assert set(restored.sample(500, rng(), 20).values) == set(range(80, 100))

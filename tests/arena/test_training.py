@@ -1,6 +1,8 @@
 import errno
 import json
 import os
+import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,7 +12,7 @@ from threading import Event
 import numpy as np
 import pytest
 
-from plyground.agents import Turn, load_agent, models, runs
+from plyground.agents import Turn, alphazero, load_agent, models, runs
 from plyground.agents.learning import zero_trainer
 from plyground.agents.learning.selfplay import self_play
 from plyground.agents.models import MODEL_FILE, read_model
@@ -189,6 +191,7 @@ def test_a_plugin_brings_its_own_trainer_and_evaluator(tmp_path):
     [
         ("coin", "mcts", {}, "does not learn. These do: actor-critic, alphago, alphazero, reinforce"),
         ("coin", "reinforce", {"minutes": 0}, "above 0"),
+        ("coin", "reinforce", {"scheduler": "tcp://127.0.0.1:1"}, "takes no scheduler"),
         ("coin", "reinforce", {"minutes": 1, "iterations": 1}, "not both"),
         ("coin", "reinforce", {"device": "tpu"}, "no device 'tpu'"),
         ("coin", "alphago:expert=mtcs", {}, "Did you mean 'mcts'"),
@@ -208,3 +211,34 @@ def test_only_the_games_really_played_are_counted(tmp_path, monkeypatch):
     monkeypatch.setattr("plyground.agents.search.search.TREE_BYTES", 2**16)  # room for a few trees at once
     result = train("tic-tac-toe", "alphazero:games=500", tmp_path, iterations=1, workers=1)
     assert 0 < result.episodes <= result.moves < 500
+
+
+def test_a_run_grows_its_tower_and_resumes_across_that(tmp_path, monkeypatch):
+    monkeypatch.setattr(alphazero, "SIZES", (alphazero.Size(0, 4, 1, 1), alphazero.Size(100, 6, 2, 2)))
+    spec = "alphazero:games=16"
+    for folder, iterations in [("whole", 5), ("parts", 1), ("parts", 4), ("parts", 5)]:
+        train("tic-tac-toe", spec, tmp_path / folder, iterations=iterations, workers=1)
+    assert checksum(tmp_path / "parts") == checksum(tmp_path / "whole")
+    game = load_game("tic-tac-toe")
+    agents = [load_agent(f"alphazero:model={path}", game) for path in checkpoints(tmp_path / "parts")]
+    assert [agent.model.metadata.networks["network"]["channels"] for agent in agents] == [4, 6, 6]
+    for fixed, channels in [("growth=false", 4), ("channels=5", 5)]:
+        train("tic-tac-toe", f"{spec},{fixed}", tmp_path / fixed, iterations=5, workers=1)
+        assert read_model(tmp_path / fixed).metadata.networks["network"]["channels"] == channels
+
+
+def test_the_same_command_resumes_a_run_that_began_under_other_defaults(tmp_path, monkeypatch):
+    train("coin", "alphazero:games=16", tmp_path, iterations=1, workers=1)
+    monkeypatch.setitem(alphazero.FOR_SMALL_GAMES, "temperature", 2.0)
+    train("coin", "alphazero:games=16", tmp_path, iterations=2, workers=1)
+    assert read_model(tmp_path).metadata.settings["temperature"] == 0.7
+
+
+@pytest.mark.parametrize("agent", ["alphazero", "alphago", "actor-critic"])
+def test_a_run_stored_by_the_first_release_plays_and_resumes(tmp_path, agent):
+    shutil.copytree(SAMPLES / "released" / agent, tmp_path, dirs_exist_ok=True)
+    saved = read_model(tmp_path).metadata
+    _, _, game, spec, *_ = shlex.split(saved.command)
+    assert check_agent(f"{agent}:model={tmp_path}", game, games=1, seconds=0.01) == []
+    result = train(game, spec, tmp_path, iterations=4, workers=1)
+    assert saved.iterations == 2 and result.iterations == 4 and result.moves > saved.moves

@@ -16,6 +16,9 @@ AgentArgument = Annotated[
     str, typer.Argument(metavar="AGENT", help="An agent's spec, such as mcts:simulations=500, or a .py file.")
 ]
 Seed = Annotated[int, typer.Option(min=0, max=2**63 - 1, help="The same seed repeats the same run.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Play the games on the Dask cluster at this address.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object; progress goes to stderr.")]
 
 

@@ -10,7 +10,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from plyground.tui.commands.common import AsJson, GameArgument, MoveTime, Seed, print_json, stopping_on_signals
+from plyground.tui.commands.common import (
+    AsJson,
+    GameArgument,
+    MoveTime,
+    Scheduler,
+    Seed,
+    print_json,
+    stopping_on_signals,
+)
 from plyground.tui.commands.tables import (
     AnchorOption,
     ClockOption,
@@ -39,6 +47,7 @@ def tournament(
     openings: Annotated[Path | None, typer.Option(metavar="FILE", help="Openings: one a line, or PGN.")] = None,
     seed: Seed = 0,
     workers: Annotated[int | None, typer.Option(help="Games at a time. [default: one for each core]")] = None,
+    scheduler: Scheduler = None,
     move_time: MoveTime = None,
     clock: ClockOption = None,
     gauntlet: Annotated[bool, typer.Option("--gauntlet", help="Only the first agent meets the others.")] = False,
@@ -86,11 +95,13 @@ def tournament(
         anchor=anchor,
     )
     if dry_run:
-        _try_agents(game, agents, plan, workers, as_json)
+        _try_agents(game, agents, plan, workers, scheduler, as_json)
         return
     # What a game's own code prints is not part of the answer.
     with stopping_on_signals() as (stop, signals), _display() as report, redirect_stdout(sys.stderr):
-        outcome = run_tournament(game, agents, plan, db=db, workers=workers, stop=stop, report=report)
+        outcome = run_tournament(
+            game, agents, plan, db=db, workers=workers, scheduler=scheduler, stop=stop, report=report
+        )
     _print_outcome(outcome, game, as_json)
     if not outcome.finished:
         again = f"Run the same command with --name {outcome.name!r} to continue." if outcome.total else ""
@@ -126,11 +137,13 @@ def _print_outcome(outcome: "Progress", game: str, as_json: bool) -> None:
             print(f"SPRT: {verdicts[outcome.sprt.verdict]}; {_evidence(outcome)}.")
 
 
-def _try_agents(game: str, agents: Sequence[str], plan: "Plan", workers: int | None, as_json: bool) -> None:
+def _try_agents(
+    game: str, agents: Sequence[str], plan: "Plan", workers: int | None, scheduler: str | None, as_json: bool
+) -> None:
     from plyground.arena.admission import dry_run
 
     with redirect_stdout(sys.stderr):
-        trials = list(dry_run(game, agents, plan, workers=workers))
+        trials = list(dry_run(game, agents, plan, workers=workers, scheduler=scheduler))
     if as_json:
         print_json({"agents": [trial._asdict() for trial in trials]})
     else:

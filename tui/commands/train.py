@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from plyground.tui.commands.common import AgentArgument, AsJson, GameArgument, Seed, print_json, stopping_on_signals
+from plyground.tui.commands.common import (
+    AgentArgument,
+    AsJson,
+    GameArgument,
+    Scheduler,
+    Seed,
+    print_json,
+    stopping_on_signals,
+)
 
 if TYPE_CHECKING:
     from plyground.arena.training import TrainingResult
@@ -26,6 +34,7 @@ def train(
     seeds: Annotated[int, typer.Option(min=1, max=MOST_SEEDS, help="Train this many, into OUT/seed-N.")] = 1,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")] = "auto",
     workers: Annotated[int | None, typer.Option(min=1, max=1024, help="Cores to use.  [default: all]")] = None,
+    scheduler: Scheduler = None,
     keep_going: Annotated[bool, typer.Option("--keep-going", help="Do not stop once solved.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -49,6 +58,7 @@ def train(
                 seed=number,
                 device=device,
                 workers=workers,
+                scheduler=scheduler,
                 keep_going=keep_going,
                 stop=stop,
                 report=report,
