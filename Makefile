@@ -3,7 +3,7 @@ PYTHON ?= python3
 TORCH ?=
 BIN := .venv/bin
 
-.PHONY: play test lint models ladder screenshots
+.PHONY: play test lint benchmark models ladder screenshots
 
 play: .venv/installed
 	@$(BIN)/plyground
@@ -16,6 +16,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+benchmark: .venv/installed-dev
+	$(BIN)/python -m benchmarks.gaps
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

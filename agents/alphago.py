@@ -9,6 +9,7 @@ from plyground.agents.architecture import NetworkSettings
 from plyground.agents.models import load_model
 from plyground.agents.search.agent import BatchedSettings, SearchAgent
 from plyground.agents.search.evaluators import NetworkEvaluator
+from plyground.agents.search.fast_rollouts import FastPolicy
 from plyground.agents.trainer import Resources, Trainer
 from plyground.games import Game
 from plyground.games.native import native
@@ -25,7 +26,7 @@ class AlphaGoTraining(NetworkSettings):
 class AlphaGo(SearchAgent):
     """Tree search with a policy learnt from an expert and self-play, a value network and fast rollouts."""
 
-    version = 1
+    version = 2
 
     class Settings(BatchedSettings):
         model: Path | None = None
@@ -43,12 +44,12 @@ class AlphaGo(SearchAgent):
 
         from plyground.agents.learning.network import load_network
 
-        policy, value, fast = (
-            load_network(self.model, name, game).predict for name in (settings.priors, "value", "fast")
-        )
+        policy, value, fast = (load_network(self.model, name, game) for name in (settings.priors, "value", "fast"))
         depth = 0 if settings.simulations == 0 else MAX_PLIES if settings.depth is None else settings.depth
         rules = native(game)
-        super().__init__(rules, settings, NetworkEvaluator(rules, policy, value, fast, depth, settings.mix))
+        rollout = FastPolicy.of(fast.arrays()) if rules.is_compiled else fast.predict
+        evaluator = NetworkEvaluator(rules, policy.predict, value.predict, rollout, depth, settings.mix)
+        super().__init__(rules, settings, evaluator)
 
     @staticmethod
     def trainer(game: Game, training: AlphaGoTraining, resources: Resources) -> Trainer:

@@ -8,12 +8,17 @@ from pydantic import Field
 
 from plyground.agents.architecture import Architecture, NetworkSettings
 from plyground.agents.models import load_model
+from plyground.agents.protocol import Decision, Turn
 from plyground.agents.search.agent import BatchedSettings, SearchAgent
 from plyground.agents.search.evaluators import NetworkEvaluator
+from plyground.agents.search.verdict import by_value, by_visits
 from plyground.agents.symmetry import averaged, views_of
 from plyground.agents.trainer import Resources, Trainer
-from plyground.games import Game
+from plyground.games import Game, State
 from plyground.games.native import native, observation_shape
+
+MOST_CORES = 4
+"""For one search, whose batches are too small to divide further. Dense layers alone gain nothing from a second."""
 
 
 class Size(NamedTuple):
@@ -89,13 +94,17 @@ class AlphaZeroTraining(NetworkSettings):
 class AlphaZero(SearchAgent):
     """Tree search guided by one two-headed network that learnt from self-play alone."""
 
-    version = 1
+    version = 2
 
     class Settings(BatchedSettings):
         model: Path | None = None
         """A folder that `train` wrote, for alphazero or actor-critic. Unset, the shipped or newest model."""
         views: int = Field(2, ge=1)
         """Average the network over this many symmetric images of a position, where the game has them."""
+        softness: float = Field(1.6, ge=0.1, le=100)
+        """Flatten the policy by this temperature to make the search's priors. Not with `weight`."""
+        pick: Literal["value", "visits"] = "value"
+        """Play the move of the best assured value, or the most visited one, as `weight` always does."""
 
     Training = AlphaZeroTraining
     plays_on_clusters = True
@@ -107,9 +116,19 @@ class AlphaZero(SearchAgent):
         from plyground.agents.learning.network import load_network
 
         rules, views = native(game), views_of(game)[: settings.views - 1]
-        network = averaged(load_network(self.model, "network", game).predict, views)
-        evaluator = NetworkEvaluator(rules, policy=network, value=network, rollout=network, depth=settings.depth or 0)
+        loaded = load_network(self.model, "network", game)
+        network, self._has_tower = averaged(loaded.predict, views), loaded.shape.channels > 0
+        is_plain = settings.weight is not None or settings.simulations == 0
+        softness = 1 if is_plain else settings.softness
+        evaluator = NetworkEvaluator(rules, network, network, network, settings.depth or 0, softness=softness)
         super().__init__(rules, settings, evaluator)
+        self.ranking = by_value if settings.pick == "value" and not is_plain else by_visits
+
+    def choose(self, state: State, turn: Turn) -> Decision:
+        from plyground.agents.learning.devices import torch_threads
+
+        with torch_threads(min(turn.cores, MOST_CORES) if self._has_tower else 1):
+            return super().choose(state, turn)
 
     @staticmethod
     def trainer(game: Game, training: AlphaZeroTraining, resources: Resources) -> Trainer:

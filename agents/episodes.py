@@ -36,14 +36,15 @@ class Episodes(NamedTuple):
 
     def results_for(self, seats: Words) -> Floats:
         """What each game came to for the given seat; 0 also where it was cut off."""
-        return _worth_to(seats, self.finals)
+        return worth_to(seats, self.finals)
 
     def results(self) -> Floats:
         """For each move, what its game came to for the mover; 0 also where it was cut off."""
-        return _worth_to(self.states[:, PLAYER], self.finals[self.games])
+        return worth_to(self.states[:, PLAYER], self.finals[self.games])
 
 
-def _worth_to(seats: Words, finals: Words) -> Floats:
+def worth_to(seats: Words, finals: Words) -> Floats:
+    """1, 0 or -1 for the given seat in each state; 0 also where it is unfinished."""
     outcomes = finals[:, OUTCOME]
     decided = (outcomes != ONGOING) & (outcomes != DRAW)
     return np.asarray(decided * np.where(outcomes == seats, 1, -1), np.float32)

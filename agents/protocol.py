@@ -67,6 +67,8 @@ class Turn:
     """Once set, a search answers with the best that it has."""
     report: Callable[[Decision], None] | None = None
     """Called now and then during a search, with its opinion so far."""
+    cores: int = 1
+    """How many the search may use. More only where nothing else needs them, as when a person waits."""
 
 
 @runtime_checkable

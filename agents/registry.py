@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from plyground.agents.protocol import Agent, Decision, Turn
+from plyground.agents.protocol import Agent, Decision, Turn, Versioned
 from plyground.games import Game, Settings, Spec, State, UserError
 from plyground.games.plugins import Registry, classes_with, import_file
 
@@ -54,7 +54,7 @@ def agent_identity(spec: str | Spec, agent: Agent) -> str:
     with suppress(AttributeError):  # one of our models counts by its weights, and not by where it lies
         settings["model"] = agent.model.metadata.checksum  # type: ignore[attr-defined]
     name = AGENTS.name_of(type(agent)) or Path(spec.name).name
-    return json.dumps([name, settings, getattr(agent, "version", None)], sort_keys=True)
+    return json.dumps([name, settings, agent.version if isinstance(agent, Versioned) else None], sort_keys=True)
 
 
 class _FunctionAgent:

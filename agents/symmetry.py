@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from plyground.games import Game
 from plyground.games.kernels import Floats
+from plyground.games.protocol import Symmetric
 
 Predict: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
 """A network: from observations to logits and values."""
@@ -25,7 +26,7 @@ class View(NamedTuple):
 
 
 def views_of(game: Game) -> list[View]:
-    symmetries = game.symmetries() if hasattr(game, "symmetries") else ()
+    symmetries = game.symmetries() if isinstance(game, Symmetric) else ()
     return [View(np.argsort(cells), np.argsort(actions)) for cells, actions in symmetries]
 
 

@@ -37,7 +37,8 @@ class Channel:
         self._lines: deque[bytes] = deque()
         self._memory_limit, self._family = memory_limit_mb, self.child.family()
         self._weighed_at = self._counted_at = time.monotonic()
-        self.memory_mb = 0.0
+        self.own_memory_mb = 0.0
+        """Less the libraries that it shares with other processes."""
 
     def send(self, text: str = "") -> None:
         """What the pipe cannot take now goes during later calls to `receive`."""
@@ -109,9 +110,10 @@ class Channel:
         # Finding its children is slow, so that is mostly done while there is nothing else to do.
         if now > self._counted_at + (1 if idle else 30):
             self._family, self._counted_at = self.child.family(), now
-        self.memory_mb, self._weighed_at = memory_mb(self._family), now
-        if self.memory_mb > self._memory_limit:
-            raise self.fail("memory", f"used {self.memory_mb:,.0f} MB, of {self._memory_limit:,.0f} MB allowed")
+        whole, shared = memory_mb(self._family)
+        self.own_memory_mb, self._weighed_at = whole - shared, now
+        if whole > self._memory_limit:
+            raise self.fail("memory", f"used {whole:,.0f} MB, of {self._memory_limit:,.0f} MB allowed")
 
 
 def _read(descriptor: int) -> bytes:

@@ -19,7 +19,7 @@ from plyground.agents.perfect import Unsolved
 from plyground.agents.protocol import Closes, Remembers
 from plyground.games import Game, State, Symmetry, load_game, move_name, move_names, parse_move
 from plyground.games.plugins import describe
-from plyground.games.protocol import MAX_PLIES
+from plyground.games.protocol import MAX_PLIES, HasHeuristic, Symmetric
 
 GAME_OPTIONS = (
     "action_name",
@@ -93,7 +93,7 @@ def _require(holds: object, rule: str, detail: str) -> None:
 
 def _walk(game: Game, rng: Random, moves: list[int]) -> None:
     state = game.initial_state()
-    symmetries = game.symmetries() if hasattr(game, "symmetries") else ()
+    symmetries = game.symmetries() if isinstance(game, Symmetric) else ()
     twins, shapes = [state] * len(symmetries), set[tuple[int, ...]]()
     while len(moves) < MAX_PLIES:
         _check_hash(state)
@@ -167,7 +167,7 @@ def _check_abilities(game: Any, state: State, actions: list[int], shapes: set[tu
         _require(
             observation.ndim and np.isfinite(observation).all(), "observation", "it must be an array of finite numbers."
         )
-    if hasattr(game, "heuristic"):
+    if isinstance(game, HasHeuristic):
         guess = game.heuristic(state)
         _require(-1 <= guess <= 1, "heuristic", f"{guess!r} is not from -1 to 1.")
     if hasattr(game, "rule_of_thumb"):

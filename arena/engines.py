@@ -39,7 +39,7 @@ class Engine:
         self._channel: Channel | None = None
         self._lock, self._closed = RLock(), False
         self._options: dict[str, str] = {}  # those that it offers, by their names in lower case
-        self._seeded = False
+        self._seeded, self._cores = False, 1
         self._decision: Decision | None = None
         self._moves: Sequence[int] = ()
         self._state, self._names = game.initial_state(), ""
@@ -53,7 +53,7 @@ class Engine:
                 self._channel = Channel(self.command, self.limits.memory_mb, self.folder)
             except OSError as error:
                 raise LoadFailure("start-up", f"{self.command[0]} cannot be run: {error.strerror}") from error
-            self._seeded = False
+            self._seeded, self._cores = False, 1
             try:
                 self._ask("ugi", "ugiok")
                 self._ask(f"{self._setup()}isready", "readyok")
@@ -80,6 +80,8 @@ class Engine:
         with self._lock:
             self.start()
             orders = "" if self._seeded else self._option("Seed", turn.rng.getrandbits(31))
+            if turn.cores != self._cores:
+                orders, self._cores = orders + self._option("Threads", turn.cores), turn.cores
             orders += f"{self._position(state, turn.moves)}\n{write_go(turn) or self._untimed_go()}"
             self._seeded, self._decision = True, None
             allowance = self.limits.allowance(turn.clock.remaining if turn.clock else turn.seconds)
@@ -104,8 +106,8 @@ class Engine:
             self._end(patience=0.2)
 
     @property
-    def memory_mb(self) -> float:
-        return self._channel.memory_mb if self._channel else 0.0
+    def own_memory_mb(self) -> float:
+        return self._channel.own_memory_mb if self._channel else 0.0
 
     def _identify(self) -> str:
         raise NotImplementedError

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from plyground.agents import AGENTS
 from plyground.arena.engines import OutsideEngine, engine_command
-from plyground.arena.pools import distinct_names
-from plyground.arena.records import printable
+from plyground.arena.records import distinct_names, printable
 from plyground.games import Spec, UserError
 
 MAX_ENTRANTS = 1000

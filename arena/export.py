@@ -7,18 +7,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
-from plyground.arena.pgn import write_game
-from plyground.arena.pools import distinct_names
-from plyground.arena.ratings import Ratings
-from plyground.arena.records import RESULT_TEXT, GameRecord, printable
+from plyground.arena.pgn_writing import write_game
+from plyground.arena.records import RESULT_TEXT, GameRecord, distinct_names, printable
 from plyground.arena.store import Selection, Store
 from plyground.games import UserError
 from plyground.games.errors import suggest
+
+if TYPE_CHECKING:
+    from plyground.arena.ratings import Ratings
 
 FORMAT_VERSION = 1
 GAME_FORMATS = (".pgn", ".csv", ".json")
@@ -43,12 +45,17 @@ def game_document(record: GameRecord) -> dict[str, Any]:
         "first_seconds": played.seconds[0],
         "second_seconds": played.seconds[1],
         "rated": record.rated,
-        "played_at": datetime.fromtimestamp(record.played_at, UTC).isoformat(timespec="seconds"),
+        "played_at": _moment(record.played_at),
         "first_identity": record.first.identity,
         "second_identity": record.second.identity,
         "detail": played.detail,
         "output": played.output,
     }
+
+
+@lru_cache  # games are stored many at a time
+def _moment(timestamp: float) -> str:
+    return datetime.fromtimestamp(timestamp, UTC).isoformat(timespec="seconds")
 
 
 def export_games(records: Iterable[GameRecord], path: Path) -> None:
@@ -66,7 +73,7 @@ def export_games(records: Iterable[GameRecord], path: Path) -> None:
             file.write("\n]}\n")
 
 
-def export_ratings(ratings: Ratings, path: Path, title: str = "") -> None:
+def export_ratings(ratings: "Ratings", path: Path, title: str = "") -> None:
     """The standings as a table, or as a figure with their intervals, as the file's suffix says."""
     suffix = _format(path, RATING_FORMATS)
     with _replacing(path) as draft:
@@ -110,16 +117,19 @@ def _write_csv(file: TextIO, rows: Iterator[dict[str, Any]]) -> None:
     if first := next(rows, None):
         writer = csv.writer(file)
         writer.writerow(first)
-        writer.writerows([_cell(value) for value in row.values()] for row in chain([first], rows))
+        cells = (
+            [_as_text(cell) if isinstance(cell, str) else cell for cell in row.values()] for row in chain([first], rows)
+        )
+        writer.writerows(cells)
 
 
-def _cell(value: Any) -> Any:
+@lru_cache(4096)
+def _as_text(cell: str) -> str:
     """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
-    risky = isinstance(value, str) and (value.lstrip().startswith(tuple("=+-@")) or value.startswith(("\t", "\r")))
-    return f"'{value}" if risky else value
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r")) else cell
 
 
-def _draw(ratings: Ratings, path: Path, title: str) -> None:
+def _draw(ratings: "Ratings", path: Path, title: str) -> None:
     from matplotlib.figure import Figure
 
     if len(ratings.standings) > 400:

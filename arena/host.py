@@ -10,8 +10,10 @@ from typing import BinaryIO
 
 from plyground.agents import Agent, Decision, Turn, load_agent
 from plyground.agents.protocol import Closes, MayRefuse
+from plyground.arena.collector import collect_less_often
 from plyground.arena.fingerprints import identify
 from plyground.arena.listener import Listener
+from plyground.arena.processes import usable_cores
 from plyground.arena.records import Forfeit, LoadFailure
 from plyground.arena.referee import as_forfeit, legal_action
 from plyground.arena.ugi import FAULT, Go, read_go, read_move, write_decision
@@ -33,6 +35,7 @@ class Host:
     def __init__(self, game_spec: str, agent_spec: str, commands: int, answers: BinaryIO) -> None:
         self.game_spec, self.spec, self.answers = game_spec, Spec.parse(agent_spec), answers
         self.listener, self.rng = Listener(commands, self._say), random.Random()
+        self.cores = 1
         self._agent: Agent | None = None
         self._agent_spec = self.spec
         self._names: list[str] | None = []  # None after a position that was refused
@@ -68,6 +71,7 @@ class Host:
                 self._say(
                     f"id name plyground {self.spec}\nid author plyground\n"
                     f"option name Seed type spin default 0 min 0 max {2**31 - 1}\n"
+                    f"option name Threads type spin default 1 min 1 max {usable_cores()}\n"
                     "ugiok"
                 )
             case ["isready"]:
@@ -81,6 +85,8 @@ class Host:
                     raise as_forfeit(error) from error
             case ["setoption", "name", name, "value", value] if name.lower() == "seed":
                 self._seed(int(value) % 2**32 if value.isdecimal() and len(value) < 100 else 0)
+            case ["setoption", "name", name, "value", value] if name.lower() == "threads":
+                self.cores = min(max(int(value), 1), usable_cores()) if value.isdecimal() and len(value) < 100 else 1
             case ["query", question]:
                 self._say(f"response {self._answer(question)}")
 
@@ -166,7 +172,9 @@ class Host:
             self._say(self._info(state, decision))
 
         try:
-            answer = agent.choose(state, Turn(game, self._moves, self.rng, go.seconds, go.clock, stop, report))
+            answer = agent.choose(
+                state, Turn(game, self._moves, self.rng, go.seconds, go.clock, stop, report, self.cores)
+            )
             action = legal_action(answer, game.legal_actions(state))
         except (Exception, SystemExit) as error:
             raise as_forfeit(error) from None
@@ -203,6 +211,7 @@ class Host:
 
 
 if __name__ == "__main__":
+    collect_less_often()
     status = 1
     try:
         serve(*sys.argv[1:])

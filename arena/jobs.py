@@ -41,6 +41,8 @@ class Conditions(NamedTuple):
 class Admitted(NamedTuple):
     entrant: Entrant
     player: Player
+    load: float
+    """The share of a worker's room for running bots that it takes."""
 
 
 class Job(NamedTuple):
@@ -78,7 +80,7 @@ def admit(conditions: Conditions, entrant: Entrant, openings: Sequence[Opening])
         return Absence(entrant.name, str(error), getattr(error, "output", ""))
     identity = agent.identity if isinstance(agent, Engine) else identify(entrant.spec, agent)
     whole = extended(identity, f"{entrant.name} {contents}") if contents else identity
-    return Admitted(entrant._replace(identity=identity), Player(entrant.name, whole))
+    return Admitted(entrant._replace(identity=identity), Player(entrant.name, whole), table.load_of(agent))
 
 
 def try_out(conditions: Conditions, entrant: Entrant, opening: Opening) -> Absence | Played | None:
@@ -132,12 +134,15 @@ class _Table:
         self._agents[entrant.name] = agent
         return agent
 
+    def load_of(self, agent: Agent) -> float:
+        return max(1 / MOST_ENGINES, agent.own_memory_mb / self._room_mb) if isinstance(agent, Engine) else 0.0
+
     def _load(self, entrant: Entrant) -> Agent:
         if entrant.built_in:
             return load_agent(entrant.spec, self.game)
         engines = {name: agent for name, agent in self._agents.items() if isinstance(agent, Engine)}
         for name in list(engines)[:-1]:  # the last may be this one's opponent
-            if len(engines) >= MOST_ENGINES or sum(engine.memory_mb for engine in engines.values()) > self._room_mb:
+            if sum(map(self.load_of, engines.values())) >= 1:
                 engines.pop(name).close()
                 del self._agents[name]
         return isolate(entrant.spec, self.game, self.conditions.limits, entrant.folder and located(entrant.folder))

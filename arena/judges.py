@@ -2,19 +2,17 @@
 
 import math
 from collections import deque
-from random import Random
 from statistics import fmean, stdev
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
-from plyground.agents.episodes import best_actions
 from plyground.agents.experience import Environments, Policy
 from plyground.agents.trainer import Gain
-from plyground.arena.labels import every_position, sample_positions
+from plyground.arena.exams import exam_of, sampled_exam
+from plyground.arena.labels import every_position
 from plyground.games import Game
 from plyground.games.kernels import Floats
-from plyground.games.native import native
 
 if TYPE_CHECKING:
     from plyground.games.control import ControlTask
@@ -45,32 +43,19 @@ class GameJudge:
     """
 
     def __init__(self, game: Game) -> None:
-        rules, everything = native(game), every_position(game)
+        everything = every_position(game)
         self.can_tell, self.streak = everything is not None, 0
-        positions = everything or sample_positions(game, 300, Random(0), 10_000 if rules.is_compiled else 150)
-        positions = [position for position in positions if position.allows_mistake()]
-        self.good = np.zeros((len(positions), game.action_count), np.bool_)
-        for row, position in enumerate(positions):
-            self.good[row, position.good_actions()] = True
-        if positions:
-            states = np.stack([rules.encode(position.state) for position in positions])
-            self.observations, self.masks = rules.observe(states), rules.legal_masks(states)
+        self.exam = exam_of(game, everything) if everything else sampled_exam(game)
 
     def follow(self, policy: Policy, gain: Gain, iteration: int) -> Verdict:
-        strength = self._strength(policy)
+        strength = self.exam.score(policy)
         self.streak = self.streak + 1 if strength == 1 else 0
         # A policy that has only just become perfect may be so by luck, so the run goes on a little.
         settled = self.streak > max(2, iteration / 4)
-        return Verdict({"strength": strength} if len(self.good) else {}, settled if self.can_tell else None)
+        return Verdict({"strength": strength} if len(self.exam.good) else {}, settled if self.can_tell else None)
 
     def is_solved(self, policy: Policy, iteration: int) -> bool | None:
-        return self._strength(policy) == 1 if self.can_tell else None
-
-    def _strength(self, policy: Policy) -> float:
-        if not len(self.good):
-            return 1.0
-        actions = best_actions(policy(self.observations), self.masks)
-        return float(self.good[np.arange(len(actions)), actions].mean())
+        return self.exam.score(policy) == 1 if self.can_tell else None
 
 
 class ControlJudge:

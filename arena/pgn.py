@@ -1,27 +1,17 @@
-"""PGN files: reading results as real tools write them, and writing stored games."""
+"""Reading PGN files, as real tools write them."""
 
 import re
-import textwrap
 from collections import Counter
 from collections.abc import Iterator
-from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
-from plyground.arena.records import FORFEITS, RESULT_TEXT, GameRecord
 from plyground.arena.results import Result
 from plyground.games import UserError
 
 LONGEST_GAME = 16 * 2**20
 SCORES = {"1-0": 1.0, "0-1": 0.0, "1/2-1/2": 0.5, "½-½": 0.5, "1/2": 0.5, "0.5-0.5": 0.5}
-TERMINATIONS = {
-    "rules": "normal",
-    "resigned": "normal",
-    "ply cap": "adjudication",
-    "time": "time forfeit",
-    "illegal": "rules infraction",
-}
 _MARKERS = {*SCORES, "*"}
 _FAULTS = {"time forfeit", "rules infraction", "illegal move", "abandoned", "stalled connection"}
 
@@ -31,6 +21,7 @@ _COMMENT = r"\{[^}]*+\}?|;[^\n]*+|(?<![^\n])%[^\n]*+"
 # A section is some tags, then all up to the next bracket that is not in a comment.
 _SECTION = re.compile(rf'(?!\Z)((?:\[(?:.*" *\]|.*)\s*+)*+)([^\[{{;%]*+(?:(?:{_COMMENT}|%)[^\[{{;%]*+)*+)')
 _ASIDES = re.compile(_COMMENT)
+_MORE_THAN_MOVES = re.compile(r"[{;%()$!?.]")
 _DECORATION = re.compile(r"\$\d+|(?<!\S)(?:\d++\.++(?!5-)|\.++)|[!?]++(?!\S)")
 
 PgnGame: TypeAlias = tuple[dict[str, str], str, str]
@@ -82,6 +73,9 @@ def _sections(path: Path) -> Iterator[list[tuple[str, str]]]:
 
 
 def _main_line(text: str) -> list[str]:
+    words = [word for word in text.split() if word[-1] != "." or not word[:-1].isdecimal()]
+    if not _MORE_THAN_MOVES.search("".join(words)):  # as in most files
+        return words
     depth, kept = 0, []
     for part in re.split(r"([()])", _ASIDES.sub(" ", text)):
         depth = max(depth + (part == "(") - (part == ")"), 0)
@@ -148,34 +142,3 @@ def _name(value: str | None) -> str:
     value = value or ""
     name = (re.sub(r'\\(["\\])', r"\1", value) if "\\" in value else value).strip()
     return "" if name == "?" else name
-
-
-def write_game(record: GameRecord) -> str:
-    """The first seat is White. Moves are numbered in twos, even where a player moves twice running."""
-    played, result = record.played, RESULT_TEXT[record.played.score]
-    tags = {
-        "Event": record.tournament or "?",
-        "Site": "?",
-        "Date": datetime.fromtimestamp(record.played_at).strftime("%Y.%m.%d"),
-        "Round": "-" if record.round is None else record.round + 1,
-        "White": record.first.name,
-        "Black": record.second.name,
-        "Result": result,
-        "Variant": record.pool.game,
-        "Pool": record.pool,
-        "Seed": record.seed,
-        "OpeningPlies": played.opening_plies,
-        "Termination": TERMINATIONS.get(played.ending, "abandoned"),
-        "Rated": None if record.rated else "no",
-    }
-    lines = [f'[{key} "{_escaped(str(value))}"]' for key, value in tags.items() if value is not None]
-    words = [f"{ply // 2 + 1}. {move}" if ply % 2 == 0 else move for ply, move in enumerate(played.moves.split())]
-    if played.ending != "rules":
-        reason = f"{played.ending}: {played.detail}" if played.ending in FORFEITS else played.ending
-        words.append("{" + re.sub(r"[{}\[\]%]", " ", reason) + "}")
-    text = textwrap.fill(" ".join([*words, result]), 79, break_long_words=False, break_on_hyphens=False)
-    return "\n".join(lines) + f"\n\n{text}\n\n"
-
-
-def _escaped(value: str) -> str:
-    return " ".join(value.splitlines()).replace("\\", "\\\\").replace('"', '\\"')

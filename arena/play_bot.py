@@ -9,6 +9,7 @@ from plyground.agents.models import MissingModel
 from plyground.arena.clocks import Limits
 from plyground.arena.engines import isolate
 from plyground.arena.levels import Seat
+from plyground.arena.processes import usable_cores
 from plyground.arena.records import Forfeit, Player
 from plyground.games import Game, State, UserError
 
@@ -47,7 +48,9 @@ class Bot:
             if tuple(moves[: len(self._moves)]) != self._moves:  # another game, or an undo
                 self._agent.new_game()
             self._moves = tuple(moves)
-            return self._agent.choose(state, Turn(self.game, moves, Random(), self.seat.seconds, None, stop, report))
+            cores = usable_cores() if self.seat.seconds else 1  # without a clock, a move is over in a moment
+            turn = Turn(self.game, moves, Random(), self.seat.seconds, None, stop, report, cores)
+            return self._agent.choose(state, turn)
 
     def close(self) -> None:
         """End its process, even in the middle of a search."""

@@ -1,14 +1,14 @@
 """Ratings of stored games: a whole pool's, or one tournament's."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from plyground.arena.clocks import TimeControl
 from plyground.arena.fingerprints import pool_of
 from plyground.arena.ratings import Anchor, Ratings, rate
-from plyground.arena.records import FORFEITS, Pool
-from plyground.arena.results import Result, Results
+from plyground.arena.records import FORFEITS, Pool, distinct_names
+from plyground.arena.results import Fields, Results
 from plyground.arena.store import Selection, Store
-from plyground.games import Spec, UserError, game_key, load_game
+from plyground.games import Spec, UserError, load_game
 
 
 def rate_pool(pool: Pool, *stores: Store, anchor: Anchor | None = None) -> Ratings:
@@ -17,31 +17,28 @@ def rate_pool(pool: Pool, *stores: Store, anchor: Anchor | None = None) -> Ratin
     A player is an identity, shown under its newest name; that of an earlier store comes first. Where several
     identities have one name, as a bot that was changed does, the older ones get a suffix.
     """
-    selection = Selection(pool=pool, rated_only=True)
-    newest: dict[str, str] = {}
+    results, newest = Results(), dict[str, str]()
     for store in stores:
-        seated = {player for seats in store.select("DISTINCT first, second", selection) for player in seats}
-        for number, player in reversed(store.players().items()):
-            if number in seated:
-                newest.setdefault(player.identity, player.name)
+        players, seated = store.players(), set[int]()
+        identities = {number: player.identity for number, player in players.items()}
+        results.extend(stored_results(store, Selection(pool=pool, rated_only=True), identities, seated))
+        for number in sorted(seated, reverse=True):
+            newest.setdefault(identities[number], players[number].name)
     names = dict(zip(newest, distinct_names(newest.values()), strict=True))
-    results = Results()
-    for store in stores:
-        numbered = {number: names[p.identity] for number, p in store.players().items() if p.identity in names}
-        results.extend(stored_results(store, selection, numbered))
+    results.rename(names)
     return rate(results, anchor=anchor, identities={name: identity for identity, name in names.items()})
 
 
 def rate_tournament(store: Store, name: str, *, anchor: Anchor | None = None) -> Ratings:
     """Rate one tournament's own games, with each entrant under its own name."""
-    results = stored_results(store, Selection(tournament=name), player_names(store))
+    results = Results(stored_results(store, Selection(tournament=name), player_names(store)))
     return rate(results, anchor=anchor, identities=dict(store.entrants(store.event(name))))
 
 
 def matching_pools(store: Store, game: str | None, control: TimeControl | None) -> list[Pool]:
     """The store's pools of a game and a time control, where those are given; the one last played in first."""
     pools = store.pools()
-    key = game and stored_key(store, game)
+    key = game and store.key_of(game)
     rules = pool_of(load_game(game)).rules if game and Spec.parse(game).name.endswith(".py") else None
     found = [
         pool
@@ -55,17 +52,18 @@ def matching_pools(store: Store, game: str | None, control: TimeControl | None) 
     return found
 
 
-def stored_key(store: Store, game: str) -> str:
-    """What a game's results are filed under. The key itself will do, even once the game is uninstalled."""
-    return game if any(pool.game == game for pool in store.pools()) else game_key(load_game(game))
-
-
 def player_names(store: Store) -> dict[int, str]:
     return {number: player.name for number, player in store.players().items()}
 
 
-def stored_results(store: Store, selection: Selection, names: Mapping[int, str]) -> Iterator[Result]:
-    """The named players' games. Runs with one seed share their rounds, as they are not independent."""
+def stored_results(
+    store: Store, selection: Selection, names: Mapping[int, str], seated: set[int] | None = None
+) -> Iterator[Fields]:
+    """The named players' games; those who played one are added to `seated`.
+
+    Runs with one seed share their rounds, as they are not independent.
+    """
+    seat = (set() if seated is None else seated).add
     seeds = {event.id: event.settings["seed"] for event in store.events()}
     columns = f"first, second, score, tournament, round, opening_plies, moves, ending IN {FORFEITS}, "
     columns += "first_seconds, second_seconds, first_turns, second_turns"
@@ -74,17 +72,6 @@ def stored_results(store: Store, selection: Selection, names: Mapping[int, str])
         if first in names and second in names:  # another run may be adding players
             pair = None if number is None else (seeds.get(event), number)
             opening = " ".join(moves.split(" ", plies)[:plies])
-            yield Result(names[first], names[second], score, pair, opening, moves, forfeit, row[8:10], row[10:])
-
-
-def distinct_names(names: Iterable[str]) -> list[str]:
-    """The names, with a suffix on each that has come before: `mcts`, `mcts#2`."""
-    names = list(names)
-    given: dict[str, None] = {}
-    for name in names:
-        unique, number = name, 1
-        while unique in given or (number > 1 and unique in names):
-            number += 1
-            unique = f"{name}#{number}"
-        given[unique] = None
-    return list(given)
+            seat(first)
+            seat(second)
+            yield names[first], names[second], score, pair, opening, moves, forfeit, row[8:10], row[10:]

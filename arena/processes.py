@@ -80,12 +80,14 @@ class Child:
         return []
 
 
-def memory_mb(processes: Sequence[psutil.Process]) -> float:
-    total = 0
+def memory_mb(processes: Sequence[psutil.Process]) -> tuple[float, float]:
+    """All that the processes hold; and the part that others may share, where the system tells."""
+    whole = shared = 0
     for process in processes:
         with suppress(psutil.Error):
-            total += process.memory_info().rss
-    return total / 2**20
+            held = process.memory_info()
+            whole, shared = whole + held.rss, shared + getattr(held, "shared", 0)
+    return whole / 2**20, shared / 2**20
 
 
 def usable_cores() -> int:

@@ -1,6 +1,7 @@
 """What is kept of a game: who played, the moves, the result and why it ended."""
 
 import json
+from collections.abc import Iterable
 from typing import Literal, NamedTuple, TypeAlias
 
 from plyground.games import UserError
@@ -13,6 +14,19 @@ RESULT_TEXT = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
 def printable(text: str, keep: str = "") -> str:
     """Users' text without the control characters that would act on a terminal."""
     return "".join(c if c.isprintable() or c in keep else " " if c.isspace() else "?" for c in text)
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """The names, with a suffix on each that has come before: `mcts`, `mcts#2`."""
+    names = list(names)
+    given: dict[str, None] = {}
+    for name in names:
+        unique, number = name, 1
+        while unique in given or (number > 1 and unique in names):
+            number += 1
+            unique = f"{name}#{number}"
+        given[unique] = None
+    return list(given)
 
 
 class Forfeit(Exception):

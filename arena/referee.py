@@ -14,6 +14,7 @@ from plyground.arena.clocks import DEFAULT_LIMITS, NO_CLOCK, Limits, TimeControl
 from plyground.arena.records import Ending, Forfeit, Played
 from plyground.games import Game, UserError, winner
 from plyground.games.plugins import describe
+from plyground.games.protocol import Named
 
 _CALLERS = ("plyground.arena", "plyground.agents", "plyground.games")
 
@@ -29,7 +30,7 @@ class Referee:
         now: Callable[[], float] = time.monotonic,
     ) -> None:
         self.game, self.control, self.limits, self.now = game, control, limits, now
-        self._name = getattr(game, "action_name", lambda state, action: str(action))
+        self._name = game.action_name if isinstance(game, Named) else lambda state, action: str(action)
         self._alarm = _Alarm(now)
         self._rngs = (Random(), Random())  # apart, so that one agent's draws never shift the other's
 

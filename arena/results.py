@@ -1,7 +1,7 @@
 """Results as columns of numbers, and which of them are independent evidence."""
 
-from collections.abc import Hashable, Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +29,10 @@ class Result(NamedTuple):
     turns: tuple[int, int] = (0, 0)
 
 
+Fields: TypeAlias = tuple[str, str, float, Hashable, str, str, bool, tuple[float, float], tuple[int, int]]
+"""A `Result` as a plain tuple, which is quicker to make a million of."""
+
+
 def result_of(first: str, second: str, played: Played, pair: Hashable = None) -> Result:
     score, moves, ending, plies, seconds, turns, _, _ = played
     opening = " ".join(moves.split(" ", plies)[:plies])
@@ -49,18 +53,18 @@ _ROW = np.dtype(
 class Results:
     """A growing collection that holds a million results in 73 MB."""
 
-    def __init__(self, results: Iterable[Result] = ()) -> None:
+    def __init__(self, results: Iterable[Fields] = ()) -> None:
         self._numbers = _Numbering()
         self._parts = [np.empty(0, _ROW)]
         self.extend(results)
 
-    def extend(self, results: Iterable[Result]) -> None:
+    def extend(self, results: Iterable[Fields]) -> None:
         part = np.fromiter(self._encode(results), _ROW)
         if not np.isin(part["score"], (0, 0.5, 1)).all():
             raise UserError("A game's score must be 1, 0.5 or 0.")
         self._parts.append(part)
 
-    def _encode(self, results: Iterable[Result]) -> Iterator[tuple[Any, ...]]:
+    def _encode(self, results: Iterable[Fields]) -> Iterator[tuple[Any, ...]]:
         numbers = self._numbers
         for first, second, score, pair, opening, moves, forfeit, seconds, turns in results:
             yield (
@@ -76,6 +80,9 @@ class Results:
                 turns[1],
                 forfeit,
             )
+
+    def rename(self, names: Mapping[str, str]) -> None:
+        self._numbers = _Numbering({names[old]: number for old, number in self._numbers.items()})
 
     @property
     def names(self) -> list[str]:

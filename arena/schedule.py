@@ -16,8 +16,6 @@ from plyground.games import Game, UserError
 
 MAX_GAMES = 10_000_000
 LARGEST_BATCH = 1000
-BLOCK = 6
-"""Pairings are played block against block of this many entrants, so that few need be loaded at a time."""
 
 
 @dataclass(frozen=True)
@@ -79,17 +77,22 @@ class Plan:
 class Batch(NamedTuple):
     """Some of one pairing's games. Batches sort in the order in which they should be played."""
 
-    blocks: tuple[int, int]
+    block: int
+    visitor: int
     start: int
     pairing: tuple[int, int]
     numbers: Sequence[int]
 
 
 class Schedule:
-    """The games still to play. A pairing's batches grow for as long as its jobs finish them in time."""
+    """The games still to play. A pairing's batches grow for as long as its jobs finish them in time.
 
-    def __init__(self, workers: int) -> None:
-        self.workers, self._waiting = workers, list[Batch]()
+    Starting a bot costs more than many games. So a block of as many as a worker has `room` for play each other,
+    then stay to meet each later entrant in turn, and only then make way for the next block.
+    """
+
+    def __init__(self, workers: int, room: int) -> None:
+        self.workers, self._block, self._waiting = workers, room, list[Batch]()
         self._sizes: dict[tuple[int, int], int] = {}
 
     def __bool__(self) -> bool:
@@ -97,8 +100,9 @@ class Schedule:
 
     def add(self, pairing: tuple[int, int], numbers: Sequence[int]) -> None:
         if numbers:
-            blocks = (pairing[0] // BLOCK, pairing[1] // BLOCK)
-            heapq.heappush(self._waiting, Batch(blocks, numbers[0], pairing, numbers))
+            block, other_block = (entrant // self._block for entrant in pairing)
+            visitor = 0 if other_block == block else pairing[1]
+            heapq.heappush(self._waiting, Batch(block, visitor, numbers[0], pairing, numbers))
 
     def take(self) -> Batch:
         batch = heapq.heappop(self._waiting)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from plyground.arena.records import FORFEITS, Absence, GameRecord, Played, Player, Pool
 from plyground.arena.schema import connect
-from plyground.games import UserError
+from plyground.games import UserError, game_key, load_game
 from plyground.games.errors import suggest
 from plyground.games.home import home
 
@@ -135,6 +135,10 @@ class Store:
         latest = "SELECT id FROM games WHERE pool = ? AND rated ORDER BY id DESC LIMIT 1"
         found = [(self._query(latest, id), pool) for id, (pool, _) in self._pools().items()]
         return [pool for last, pool in sorted(found, reverse=True) if last]
+
+    def key_of(self, game: str) -> str:
+        """What a game's results are filed under. The key itself will do, even once the game is uninstalled."""
+        return game if any(pool.game == game for pool in self.pools()) else game_key(load_game(game))
 
     def players(self) -> dict[int, Player]:
         """By number, oldest first."""

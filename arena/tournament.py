@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from plyground.arena.admission import Stopped, Venue, admit_all, open_venue
 from plyground.arena.fingerprints import pool_of
-from plyground.arena.jobs import Job, Report, play_job
+from plyground.arena.jobs import Admitted, Job, Report, play_job
 from plyground.arena.ledger import Ledger, check_settings
 from plyground.arena.ratings import Ratings, rate
 from plyground.arena.records import Absence
@@ -107,7 +107,7 @@ def run_tournament(
 
 def _play(venue: Venue, ledger: Ledger, stop: Event, notices: list[str]) -> Iterator[None]:
     """Keep the workers busy. Yields at the start, and after each commit."""
-    schedule, running = Schedule(venue.workers()), dict[Future[Report], Batch]()
+    schedule, running = Schedule(venue.workers(), _room(ledger.admitted)), dict[Future[Report], Batch]()
     for pairing, numbers in ledger.missing.items():
         schedule.add(pairing, numbers)
     withdrawn: set[int] = set()
@@ -136,6 +136,12 @@ def _play(venue: Venue, ledger: Ledger, stop: Event, notices: list[str]) -> Iter
         for future in running:
             future.cancel()
         _commit(venue, ledger)
+
+
+def _room(admitted: Sequence[Admitted]) -> int:
+    """How many entrants stay loaded on a worker. Unless all fit, a quarter is left for those passing through."""
+    load = sum(each.load for each in admitted)
+    return len(admitted) if load < 1 else max(2, int(0.75 * len(admitted) / load))
 
 
 def _job(venue: Venue, ledger: Ledger, batch: Batch) -> Job:

@@ -17,6 +17,7 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from plyground.arena.collector import collect_less_often
 from plyground.arena.processes import Child, python_module
 from plyground.games import UserError
 
@@ -130,4 +131,5 @@ def _work(connection: Connection) -> None:
 
 
 if __name__ == "__main__":
+    collect_less_often()
     _work(Connection(int(sys.argv[1])))

@@ -21,7 +21,7 @@ from plyground.games.errors import UserError
 from plyground.games.kernels import DRAW, ONGOING, OUTCOME, PLAYER, Floats, Rules, Words
 from plyground.games.native import Native, observation_shape
 from plyground.games.notation import move_names
-from plyground.games.protocol import MAX_PLIES, Game, State, winner
+from plyground.games.protocol import MAX_PLIES, Game, HasRollout, State, winner
 
 NUMBER = 2
 MAX_STATES = 600_000
@@ -48,7 +48,7 @@ class Callbacks(Native):
         self._by_state: dict[State, _Seen] = {}
         self._failure: BaseException | None = None
         self._trail: list[int] = []  # the moves being tried beyond the state that a callback was given
-        self._rng = Random()
+        self._rng, self._rollout = Random(), game.rollout if isinstance(game, HasRollout) else None
         self.most_states = getattr(game, "most_states", MAX_STATES)  # fewer, if they are large
         self._callbacks: list[Any] = []  # keeps them alive while compiled code holds their addresses
         rules = Rules(
@@ -191,9 +191,9 @@ class Callbacks(Native):
 
     def _playout(self, seen: _Seen, words: Any, plies: int, seed: int) -> None:
         game, state, trail = self.game, seen.state, self._trail
-        if hasattr(game, "rollout") and plies == MAX_PLIES:
+        if self._rollout and plies == MAX_PLIES:
             self._rng.seed(seed)
-            words[OUTCOME] = _outcome(game.rollout(state, self._rng))
+            words[OUTCOME] = _outcome(self._rollout(state, self._rng))
             return
         legal_actions, next_state, returns = game.legal_actions, game.next_state, game.returns
         for _ in range(plies):

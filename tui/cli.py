@@ -7,6 +7,7 @@ from pkgutil import iter_modules
 
 import typer
 
+from plyground.arena.collector import collect_less_often
 from plyground.tui import commands
 
 app = typer.Typer(
@@ -21,6 +22,7 @@ for found in iter_modules(commands.__path__):
 
 
 def main() -> None:
+    collect_less_often()
     notices = logging.getLogger("plyground")
     notices.setLevel(logging.INFO)
     notices.addHandler(logging.StreamHandler(sys.stderr))

@@ -1,5 +1,7 @@
 """Where networks run, and in which precision."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from functools import cache
 from timeit import repeat
@@ -20,6 +22,16 @@ def resolve_device(name: str) -> str:
     if name.lower() not in ("auto", *present):
         raise UserError(f"This machine has no device {name!r}. {suggest(name, ['auto', *present])}")
     return present[0] if name.lower() == "auto" else name.lower()
+
+
+@contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 @cache

@@ -13,7 +13,7 @@ from plyground.agents.search.evaluators import first_impressions
 from plyground.agents.search.search import Evaluator, Rollouts, Search
 from plyground.agents.search.steps import Plan
 from plyground.agents.search.tree import UNPROVEN
-from plyground.agents.search.verdict import verdict
+from plyground.agents.search.verdict import Ranking, by_visits, verdict
 from plyground.games import Settings, State
 from plyground.games.native import Native
 from plyground.games.protocol import MAX_PLIES
@@ -54,6 +54,7 @@ class SearchAgent:
 
     def __init__(self, rules: Native, settings: SearchSettings, evaluator: Evaluator | Rollouts) -> None:
         self.settings = settings
+        self.ranking: Ranking = by_visits
         by_rollouts = isinstance(evaluator, Rollouts)
         # Rollouts give no first opinion of a position, so each of its moves starts out hopeful.
         plan = settings.plan(untried=1.0, trust=0.0) if by_rollouts else settings.plan()
@@ -84,8 +85,8 @@ class SearchAgent:
                 search.run(int(min(4 * leaves, budget.left, search.room())), leaves, batches_at_most=1)
             budget.spent = self._visits(0) - inherited
             if turn.report and budget.report_due():
-                turn.report(verdict(search.tree, 0, budget.spent))
-        return verdict(search.tree, 0, budget.spent)
+                turn.report(verdict(search.tree, 0, budget.spent, self.ranking))
+        return verdict(search.tree, 0, budget.spent, self.ranking)
 
     def choose_many(self, states: Sequence[State], turn: Turn) -> list[Decision]:
         """Search many trees side by side: each hands over one leaf, and all are evaluated together."""
@@ -106,7 +107,9 @@ class SearchAgent:
                 continue
             search.plant(np.stack([search.native.encode(state) for state in chunk]))
             search.run(simulations)
-            decisions += [verdict(search.tree, root, self._visits(root) - 1) for root in range(search.roots)]
+            decisions += [
+                verdict(search.tree, root, self._visits(root) - 1, self.ranking) for root in range(search.roots)
+            ]
         self.new_game()
         return decisions
 

@@ -1,11 +1,15 @@
 """Reading a searched tree: the move to play, and why."""
 
-from typing import NamedTuple
+import math
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
 
 from plyground.agents.protocol import Candidate, Decision
 from plyground.agents.search.tree import NONE, UNPROVEN, Tree
 
 LONGEST_LINE = 12
+DOUBT = 0.7
+"""About how far one leaf's value may be out; the mean of n is out by this over the root of n."""
 
 
 class _Edge(NamedTuple):
@@ -24,9 +28,21 @@ class _Edge(NamedTuple):
         return self.mean if self.visits else None
 
 
-def verdict(tree: Tree, root: int, simulations: int) -> Decision:
+def by_visits(edge: _Edge) -> tuple[float, ...]:
+    return edge.visits, edge.mean, edge.prior
+
+
+def by_value(edge: _Edge) -> tuple[float, ...]:
+    """The value that a move is fairly sure to have. Visits lag behind what a search found late."""
+    return (edge.mean - DOUBT / math.sqrt(edge.visits) if edge.visits else -math.inf), edge.prior
+
+
+Ranking: TypeAlias = Callable[[_Edge], tuple[float, ...]]
+
+
+def verdict(tree: Tree, root: int, simulations: int, ranking: Ranking = by_visits) -> Decision:
     edges = _edges(tree, root)
-    best = _best(edges)
+    best = _best(edges, ranking)
     exact = bool(tree.nodes[root]["proof"] != UNPROVEN)
     # Visits that went to a move since refuted, or before a proof, say nothing of what to play.
     weights = [edge.visits if edge.proof == UNPROVEN or edge.proof == 0 else 0 for edge in edges]
@@ -39,7 +55,7 @@ def verdict(tree: Tree, root: int, simulations: int) -> Decision:
         policy={edge.action: weight / total for edge, weight in zip(edges, weights, strict=True)},
         simulations=simulations,
         candidates=[Candidate(e.action, e.prior, e.visits, e.value, e.proof != UNPROVEN) for e in edges],
-        line=_line(tree, best),
+        line=_line(tree, best, ranking),
         exact=exact,
     )
 
@@ -49,20 +65,20 @@ def _edges(tree: Tree, node: int) -> list[_Edge]:
     return list(map(_Edge._make, tree.edges[first : first + count].tolist()))
 
 
-def _best(edges: list[_Edge]) -> _Edge:
-    """The fastest proven win; else the most visited move, unless a proven draw beats it; else the longest loss."""
+def _best(edges: list[_Edge], ranking: Ranking) -> _Edge:
+    """The fastest proven win; else the first in rank, unless a proven draw beats it; else the longest loss."""
     proven = max(edges, key=lambda edge: edge.proof)
     open_edges = [edge for edge in edges if edge.proof == UNPROVEN]
     if proven.proof > 0 or not open_edges:
         return proven
-    favourite = max(open_edges, key=lambda edge: (edge.visits, edge.mean, edge.prior))
+    favourite = max(open_edges, key=ranking)
     return proven if proven.proof == 0 and favourite.mean < 0 else favourite
 
 
-def _line(tree: Tree, edge: _Edge) -> list[int]:
+def _line(tree: Tree, edge: _Edge, ranking: Ranking) -> list[int]:
     line = [edge.action]
     while edge.child != NONE and len(line) < LONGEST_LINE and (edges := _edges(tree, edge.child)):
-        edge = _best(edges)
+        edge = _best(edges, ranking)
         if edge.value is None:
             break
         line.append(edge.action)

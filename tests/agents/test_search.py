@@ -7,13 +7,17 @@ import numpy as np
 import pytest
 
 from plyground.agents import Turn, budget, load_agent
+from plyground.agents.learning.network import load_network
 from plyground.agents.mcts import Mcts
 from plyground.agents.minimax import Minimax
 from plyground.agents.perfect import Unsolved
 from plyground.agents.scores import WIN
 from plyground.agents.search import search
 from plyground.agents.search.agent import BatchedSettings, SearchAgent
+from plyground.agents.search.evaluators import NetworkEvaluator
+from plyground.agents.search.fast_rollouts import FastPolicy
 from plyground.agents.search.tree import NODES
+from plyground.agents.search.verdict import by_value, by_visits, verdict
 from plyground.agents.solving import Solver
 from plyground.games import load_game, replay
 from plyground.games.native import native
@@ -203,3 +207,30 @@ def test_an_error_in_python_rules_reaches_the_caller_with_its_moves(agent, error
     assert caught.traceback[-1].name == "next_state"
     moves = caught.value.__notes__[0].partition("from the start, with the moves: ")[2].split()
     assert "5" in moves and moves[-1] == "6"
+
+
+@pytest.mark.parametrize("depth", [1, 3, 100])
+def test_compiled_rollouts_follow_the_fast_policy_as_torch_runs_it(depth):
+    game = load_game("tic-tac-toe")
+    rules, fast = native(game), load_network(load_agent("alphago", game).model, "fast")
+    starts = np.tile(rules.encode(replay(game, "a1 b1")[0]), (20_000, 1))
+
+    def mean_picture(rollout):
+        evaluator = NetworkEvaluator(rules, fast.predict, fast.predict, rollout, depth, rng=np.random.default_rng(0))
+        return rules.observe(evaluator._play_on(starts)).mean(axis=0)
+
+    def uniform(observations):
+        return np.zeros((len(observations), 9), np.float32), None
+
+    by_torch = mean_picture(fast.predict)
+    assert np.abs(mean_picture(FastPolicy.of(fast.arrays())) - by_torch).max() < 0.02
+    assert np.abs(mean_picture(uniform) - by_torch).max() > 0.1
+
+
+def test_by_value_a_late_discovery_is_played_and_a_lucky_visit_is_not():
+    game = load_game("connect-four")
+    agent = with_evaluator(game, np.zeros(7), simulations=1)
+    choose(agent, game)
+    edges = agent.search.root_edges()
+    edges["visits"], edges["mean"] = [400, 150, 1, 0, 0, 0, 0], [0.1, 0.3, 0.8, 1, 0, 0, 0]
+    assert [verdict(agent.search.tree, 0, 0, ranking).action for ranking in (by_visits, by_value)] == [0, 1]

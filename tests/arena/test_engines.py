@@ -11,6 +11,7 @@ from plyground.agents import Clock, Turn, load_agent
 from plyground.arena.clocks import Limits, TimeControl
 from plyground.arena.engines import isolate
 from plyground.arena.match import play_match
+from plyground.arena.processes import usable_cores
 from plyground.arena.records import Forfeit, LoadFailure
 from plyground.arena.referee import Referee
 from plyground.games import Spec, UserError, load_game
@@ -99,6 +100,13 @@ def test_decisions_reports_clocks_and_stop_cross_the_boundary(tmp_path):
     with closing(isolate(write_bot(tmp_path / "bot.py", body, top), GAME, Limits(margin=30))) as agent:
         assert agent.choose(START, turn) == (2, 0.5, {2: 1.0}, 9, [(2, 0.5, 9, -1.0, True)], [2, 3], True)
     assert reports[0][:2] == (1, 0.25)
+
+
+def test_a_bot_hears_how_many_cores_it_may_use(tmp_path):
+    body = "return Decision(0, simulations=turn.cores)"
+    with closing(isolate(write_bot(tmp_path / "bot.py", body, "from plyground.agents import Decision"), GAME)) as agent:
+        heard = [agent.choose(START, Turn(GAME, cores=cores)).simulations for cores in (1, 1000, 1)]
+    assert heard == [1, usable_cores(), 1]
 
 
 def test_another_thread_can_close_a_hung_agent(tmp_path):

@@ -1,6 +1,7 @@
 import pytest
 from scipy.stats import binomtest
 
+from plyground.arena import exams
 from plyground.arena.grading import grade, wilson_interval
 from plyground.arena.labels import every_position, read_positions
 from plyground.games import UserError, load_game
@@ -82,3 +83,15 @@ def test_a_position_that_perfect_declines_counts_against_it(tmp_path):
 def test_the_interval_matches_scipys(mistakes):
     expected = binomtest(mistakes, 500).proportion_ci(method="wilson")
     assert wilson_interval(mistakes / 500, 500) == pytest.approx(tuple(expected), abs=1e-5)
+
+
+def test_a_sampled_exam_is_solved_once_and_again_if_its_file_is_damaged(tmp_path, monkeypatch):
+    samples, solve = [], exams.sample_positions
+    monkeypatch.setattr(exams, "user_cache_path", lambda _: tmp_path)
+    monkeypatch.setattr(exams, "SAMPLE", 10)
+    monkeypatch.setattr(exams, "sample_positions", lambda *arguments: samples.append(1) or solve(*arguments))
+    game = load_game("connect-four")
+    first, second = exams.sampled_exam(game), exams.sampled_exam(game)
+    assert len(samples) == 1 and len(first.good) and all((a == b).all() for a, b in zip(first, second, strict=True))
+    next(tmp_path.rglob("*.safetensors")).write_bytes(b"cut")
+    assert (exams.sampled_exam(game).good == first.good).all() and len(samples) == 2

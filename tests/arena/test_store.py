@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from plyground.arena.pools import distinct_names, rate_pool
-from plyground.arena.records import Played, Player, Pool, person
+from plyground.arena.pools import rate_pool
+from plyground.arena.records import Played, Player, Pool, distinct_names, person
 from plyground.arena.store import Selection, Store
 from plyground.games import UserError
 

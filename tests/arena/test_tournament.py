@@ -5,6 +5,7 @@ import subprocess
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from pathlib import Path
 
 import psutil
@@ -16,7 +17,7 @@ from plyground.arena.clocks import Limits, TimeControl
 from plyground.arena.entrants import entrants_of
 from plyground.arena.pools import rate_pool, rate_tournament
 from plyground.arena.processes import usable_cores
-from plyground.arena.schedule import Plan
+from plyground.arena.schedule import Plan, Schedule
 from plyground.arena.sprt import Sprt
 from plyground.arena.store import Store
 from plyground.arena.tournament import run_tournament
@@ -257,3 +258,16 @@ class Bot:
     resumed, unbroken = run(STRIP, agents, db, games=12, name="x"), run(STRIP, agents, games=12)
     assert resumed.played == 7 and plays(db) == plays(None) and len(plays(db)) == 12
     assert [row[:9] for row in resumed.ratings.standings] == [row[:9] for row in unbroken.ratings.standings]
+
+
+def test_bots_that_do_not_all_fit_are_started_only_a_few_times_each():
+    schedule, load, played = Schedule(workers=1, room=36), lru_cache(48)(lambda _: None), Counter()
+    for pairing in Plan().pairings(100):
+        schedule.add(pairing, range(2))
+    while schedule:
+        batch = schedule.take()
+        schedule.settle(batch, len(batch.numbers))
+        played[batch.pairing] += len(batch.numbers)
+        for entrant in batch.pairing:
+            load(entrant)
+    assert len(played) == 4950 and set(played.values()) == {2} and load.cache_info().misses < 200

@@ -136,14 +136,13 @@ def failures(
 def _selection(
     store: "Store", game: str | None, tournament: str | None, player: str | None, forfeits: bool
 ) -> "Selection":
-    from plyground.arena.pools import stored_key
     from plyground.arena.store import Selection
     from plyground.games import UserError
     from plyground.games.errors import suggest
 
     if player is not None and player not in (names := sorted({name for name, _ in store.players().values()})):
         raise UserError(f"No stored player is named {player!r}. {suggest(player, names)}")
-    return Selection(game and stored_key(store, game), tournament=tournament, player=player, forfeits_only=forfeits)
+    return Selection(game and store.key_of(game), tournament=tournament, player=player, forfeits_only=forfeits)
 
 
 def _record(id: int, db: Path | None) -> "GameRecord":

@@ -20,7 +20,7 @@ from plyground.games import Game, UserError, game_key, game_spec
 from plyground.tui.screens.history import History
 from plyground.tui.screens.running import FormPage, RunPage, field, number_in
 from plyground.tui.widgets.choices import Checklist
-from plyground.tui.widgets.standings import Crosstable, Standings
+from plyground.tui.widgets.standings import LIVE_COLUMNS, MOST_COLUMNS, Crosstable, Standings
 from plyground.tui.words import clock
 
 USUAL = ("random", "rule", "minimax", "mcts", "alphazero")
@@ -65,7 +65,8 @@ class TournamentForm(FormPage):
 class Tournament(RunPage):
     HELP = """
         The standings and the crosstable follow the games as they end. In the crosstable, a cell holds the
-        row's wins, draws and losses against the column. Enter lists the games of a player, or of a pairing.
+        row's wins, draws and losses against the column: the first 12 players during the run, and up to 100 after
+        it. Enter lists the games of a player, or of a pairing.
     """
     KEPT = "The games played so far are kept."
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -105,7 +106,9 @@ class Tournament(RunPage):
             self.meter.show(self.meter.share, "failed")
 
     def _show(self, progress: Progress) -> None:
-        if not self.progress or progress.done != self.progress.done:
+        columns = LIVE_COLUMNS if self.running else MOST_COLUMNS
+        if not self.progress or (progress.done, columns) != (self.progress.done, self.crosstable.most_columns):
+            self.crosstable.most_columns = columns
             self.set_heading(game_key(self.game), f"tournament {progress.name}")
             self.standings.show(progress.ratings)
             self.crosstable.show(progress.ratings)

@@ -8,6 +8,9 @@ from textual.widgets import DataTable
 from plyground.arena.ratings import Ratings, Standing
 from plyground.tui.words import literal
 
+MOST_COLUMNS, LIVE_COLUMNS = 100, 12
+"""The leaders whom a crosstable shows as opponents: at the end, and while it is redrawn again and again."""
+
 
 class RatingsTable(DataTable[Text]):
     """A table of players that is redrawn as their ratings change, with the cursor staying on its player."""
@@ -90,6 +93,7 @@ class Crosstable(RatingsTable):
 
     def __init__(self) -> None:
         super().__init__(fixed_columns=1)
+        self.most_columns = MOST_COLUMNS
 
     @property
     def opponent(self) -> str | None:
@@ -97,11 +101,12 @@ class Crosstable(RatingsTable):
 
     def cells(self, ratings: Ratings) -> Iterator[list[Text]]:
         theme = self.app.current_theme
-        numbers = (Text(str(number), justify="center") for number in range(1, len(self.names) + 1))
+        opponents = self.names[: self.most_columns]
+        numbers = (Text(str(number), justify="center") for number in range(1, len(opponents) + 1))
         yield [Text("W-D-L against"), *numbers]
         for number, name in enumerate(self.names, 1):
             cells = []
-            for opponent in self.names:
+            for opponent in opponents:
                 tally = ratings.crosstable[name].get(opponent)
                 cell = Text("-".join(map(str, tally)) if tally else "·", justify="center")
                 if tally and tally.score != 0.5 and not theme.ansi:
