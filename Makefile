@@ -52,7 +52,7 @@ model/%: | .venv/installed
 
 # The ladder rates the shipped models, and the screenshots show the ladder, so remake them in that order.
 ladder: .venv/installed
-	$(BIN)/python -m plyground.arena.ladder
+	$(BIN)/python -m plyground.arena.ladder_remake
 
 screenshots: .venv/installed-dev
 	$(BIN)/python docs/screenshots.py

@@ -1,12 +1,11 @@
 """AlphaZero: one network gives the search its priors and its values, and learns from that search alone."""
 
-import math
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
 from pydantic import Field
 
-from plyground.agents.architecture import Architecture, NetworkSettings
+from plyground.agents.architecture import Architecture, NetworkSettings, is_large
 from plyground.agents.models import load_model
 from plyground.agents.protocol import Decision, Turn
 from plyground.agents.search.agent import BatchedSettings, SearchAgent
@@ -39,10 +38,6 @@ SIZES = (Size(0, 16, 1, 1), Size(4_000_000, 24, 2, 1.4))
 FOR_SMALL_GAMES = {"temperature": 0.7, "earliness": 1.3, "result_weight": 0.85, "learning_rate": 0.003}
 
 
-def is_large(game: Game) -> bool:
-    return math.prod(observation_shape(game)) > 100
-
-
 class AlphaZeroTraining(NetworkSettings):
     """Where a small game has another default than a large one, it is given in brackets."""
 
@@ -70,7 +65,7 @@ class AlphaZeroTraining(NetworkSettings):
     """The number type of self-play's network; auto takes the faster."""
 
     def for_task(self, game: Game) -> Self:
-        defaults = {} if is_large(game) else FOR_SMALL_GAMES
+        defaults = {} if is_large(observation_shape(game)) else FOR_SMALL_GAMES
         return self.model_copy(update={key: defaults[key] for key in defaults.keys() - self.model_fields_set})
 
     def size(self, moves: int) -> Size:
@@ -84,7 +79,7 @@ class AlphaZeroTraining(NetworkSettings):
                 actions=game.action_count,
                 channels=size.channels,
                 blocks=size.blocks,
-                width=192 if is_large(game) else 128,
+                width=192 if is_large(observation_shape(game)) else 128,
                 layers=3,
                 residual=True,
             )

@@ -1,10 +1,17 @@
 """The shape of a network, as settings. It needs no torch."""
 
+import math
+
 from pydantic import Field
 
 from plyground.games import Settings
 
 MOST_BLOCKS, MOST_LAYERS = 40, 33
+
+
+def is_large(observation: tuple[int, ...]) -> bool:
+    """Whether a game gets the learners' larger networks."""
+    return math.prod(observation) > 100
 
 
 class Architecture(Settings):

@@ -7,6 +7,7 @@ Every value is from the side of the player to move: 1 is a win, -1 a loss.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral
 from random import Random
 from threading import Event
 from typing import NamedTuple, Protocol, runtime_checkable
@@ -81,6 +82,11 @@ def decide(agent: Agent, state: State, turn: Turn) -> Decision:
     """An agent's answer as a `Decision`, in whichever form it gave it."""
     answer = agent.choose(state, turn)
     return answer if isinstance(answer, Decision) else Decision(answer)
+
+
+def is_legal(action: object, legal: Sequence[int]) -> bool:
+    """True and 1.0 equal 1, but are no actions."""
+    return isinstance(action, Integral) and not isinstance(action, bool) and int(action) in legal
 
 
 @runtime_checkable

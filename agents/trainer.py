@@ -1,7 +1,9 @@
 """What a learner provides so that `train` can run, save and resume it.
 
 A learner is an agent class with a nested pydantic `Training` class and a static method
-`trainer(game, training, resources)` that returns a `Trainer`.
+`trainer(game, training, resources)` that returns a `Trainer`. `Training` may have a method `for_task(task)` that
+fills in defaults, and an attribute `for_control` if it can learn Gymnasium tasks. With a true `plays_on_clusters`,
+the learner may be given a cluster as its executor.
 """
 
 from collections.abc import Mapping, Sequence

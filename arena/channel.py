@@ -12,12 +12,11 @@ from pathlib import Path
 import psutil
 
 from plyground.arena.processes import Child, memory_mb
-from plyground.arena.records import Ending, Forfeit
+from plyground.arena.records import KEPT_OUTPUT, Ending, Forfeit
 
 TICK = 0.02
 """The longest wait, in seconds, between looks at the clock, the stop flag and the engine's memory."""
 LONGEST_LINE = 2**20
-KEPT_OUTPUT = 4000
 
 
 class Channel:

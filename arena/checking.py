@@ -16,7 +16,7 @@ import numpy as np
 
 from plyground.agents import Agent, Decision, Turn, decide, load_agent
 from plyground.agents.perfect import Unsolved
-from plyground.agents.protocol import Closes, Remembers
+from plyground.agents.protocol import Closes, Remembers, is_legal
 from plyground.games import Game, State, Symmetry, load_game, move_name, move_names, parse_move
 from plyground.games.plugins import describe
 from plyground.games.protocol import MAX_PLIES, HasHeuristic, Symmetric
@@ -236,8 +236,7 @@ def _decide_in_time(agent: Agent, state: State, turn: Turn) -> Decision:
 
 def _check_decision(decision: Decision, actions: list[int]) -> None:
     action, value, policy = decision[:3]
-    is_legal = isinstance(action, int | np.integer) and action in actions
-    _require(is_legal, "illegal move", f"choose gave {action!r}; the legal actions are {actions}.")
+    _require(is_legal(action, actions), "illegal move", f"choose gave {action!r}; the legal actions are {actions}.")
     _require(value is None or -1 <= value <= 1, "value", f"{value!r} is not from -1 to 1.")
     if policy is not None:
         sums_to_one = math.isclose(sum(policy.values()), 1, abs_tol=1e-3) and min(policy.values()) >= 0

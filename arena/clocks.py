@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from plyground.games import UserError
+from plyground.games.protocol import MAX_PLIES
 
 DAY = 86_400.0
 
@@ -54,7 +55,7 @@ class Limits:
     """Seconds for an agent's own process to load, and to get ready for each game."""
     memory_mb: int = 2048
     """For an agent's own process, with its children."""
-    max_plies: int = 2000
+    max_plies: int = MAX_PLIES
     """A game this long is a draw."""
 
     def __post_init__(self) -> None:

@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock, get_ident
@@ -44,14 +43,14 @@ class Cluster(Executor):
         except BaseException:
             self._client.close()
             raise
-        self._executor = self._client.get_executor(pure=False, retries=RETRIES)
 
     def submit(self, function: Callable[..., Value], /, *arguments: Any, **keywords: Any) -> Future[Value]:
         future: Future[Value] = Future()
         future.set_running_or_notify_cancel()
+        call = pack_call(function, *arguments, **keywords)
         with self._explained():
-            sent = self._executor.submit(_answer, self._run, pack_call(function, *arguments, **keywords))
-        sent.add_done_callback(lambda _: settle(future, partial(self._receive, sent)))
+            sent = self._client.submit(_answer, self._run, call, pure=False, retries=RETRIES)
+        self._client.loop.add_callback(self._receive, sent, future)
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
@@ -82,10 +81,18 @@ class Cluster(Executor):
             raise UserError(f"The cluster has no workers. Start one: dask worker {self.address}") from None
         except ImportError as error:
             raise UserError(f"The scheduler and each worker need plyground[cluster] installed: {error}.") from error
+        except OSError as error:
+            raise UserError(f"Cannot send the run's files to the workers: {error}.") from error
 
-    def _receive(self, sent: Future[bytes]) -> bytes:
-        with self._explained():
-            return sent.result()
+    async def _receive(self, sent: Any, future: Future[Any]) -> None:
+        # Dask's own executor would leave the future open for ever if the scheduler were lost during this.
+        try:
+            with self._explained():
+                answer = await sent
+        except Exception as error:
+            future.set_exception(error)
+        else:
+            settle(future, lambda: answer)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -93,7 +100,7 @@ class Cluster(Executor):
             yield
         except KilledWorker as error:
             raise UserError("One job has ended several workers in turn. What was done so far is kept.") from error
-        except (CancelledError, ClosedClientError, OSError) as error:
+        except (CancelledError, asyncio.CancelledError, ClosedClientError, OSError) as error:
             raise UserError(f"The scheduler at {self.address} is gone. What was done so far is kept.") from error
 
 
@@ -136,10 +143,16 @@ class _Lodging(WorkerPlugin):  # type: ignore[misc]
 
 
 def _answer(run: str, call: bytes) -> bytes:
-    lodging: Any = get_worker().plugins.get(run)
-    if lodging is None:  # the run has ended, or this worker is closing
+    worker = get_worker()
+    lodging = worker.plugins.get(run)
+    if lodging is None and worker.status.name.startswith("clos"):
         raise Reschedule
-    return lodging.answer(call)  # type: ignore[no-any-return]
+    if lodging is None:
+        raise UserError("The connection to the scheduler broke, which ended the run. What was done so far is kept.")
+    try:
+        return lodging.answer(call)  # type: ignore[no-any-return]
+    except OSError as error:
+        raise UserError(f"The worker {worker.address} cannot start a process: {error}.") from error
 
 
 class _Eviction(SchedulerPlugin):  # type: ignore[misc]

@@ -14,7 +14,7 @@ from pydantic import Field
 
 from plyground.agents import Decision, Turn, agent_identity
 from plyground.arena.channel import Channel
-from plyground.arena.clocks import DEFAULT_LIMITS, Limits
+from plyground.arena.clocks import DAY, DEFAULT_LIMITS, Limits
 from plyground.arena.fingerprints import files_hash
 from plyground.arena.processes import python_module
 from plyground.arena.records import FORFEITS, Forfeit, LoadFailure
@@ -216,7 +216,7 @@ class OutsideEngine(Engine):
         """Positions to search for each move, where there is no clock."""
         depth: int | None = Field(None, ge=1)
         """Plies to search, where there is no clock."""
-        seconds: float = Field(1.0, gt=0, le=86_400)
+        seconds: float = Field(1.0, gt=0, le=DAY)
         """Time for each move, where nothing else limits it."""
 
     def __init__(self, game: Game, settings: Settings, limits: Limits = DEFAULT_LIMITS) -> None:

@@ -13,9 +13,10 @@ from gymnasium.error import DependencyNotInstalled
 from numpy.typing import NDArray
 from PIL import Image
 
-from plyground.agents.experience import Environments
+from plyground.agents.environments import Environments
 from plyground.agents.learning.network import load_network
 from plyground.agents.models import read_model
+from plyground.arena.elo import Z95
 from plyground.games import Spec, UserError
 from plyground.games.control import ControlTask
 
@@ -53,7 +54,7 @@ class Controller:
             batch = Environments(self.task, min(TOGETHER, episodes - len(returns)))
             returns += batch.evaluate(self.network.logits, rng)
         mean, deviation = fmean(returns), pstdev(returns)
-        reach = 1.96 * deviation / max(1, episodes - 1) ** 0.5
+        reach = Z95 * deviation / max(1, episodes - 1) ** 0.5
         return Evaluation(self.task.key, episodes, mean, deviation, mean - reach, mean + reach, self.task.threshold)
 
     def frames(self, seed: int = 0) -> Iterator[tuple[NDArray[np.uint8], float]]:

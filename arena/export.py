@@ -1,9 +1,7 @@
-"""Stored games and ratings as files for other programs, and each bot's failures for its author."""
+"""Stored games and ratings as files for other programs."""
 
 import csv
 import json
-import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -14,8 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TextIO
 
 from plyground.arena.pgn_writing import write_game
-from plyground.arena.records import RESULT_TEXT, GameRecord, distinct_names, printable
-from plyground.arena.store import Selection, Store
+from plyground.arena.records import GameRecord, printable
 from plyground.games import UserError
 from plyground.games.errors import suggest
 
@@ -61,7 +58,7 @@ def _moment(timestamp: float) -> str:
 def export_games(records: Iterable[GameRecord], path: Path) -> None:
     """In the format that the file's suffix names."""
     suffix = _format(path, GAME_FORMATS)
-    with _replacing(path) as draft, _open(draft) as file:
+    with replacing(path) as draft, open_text(draft) as file:
         if suffix == ".pgn":
             file.writelines(map(write_game, records))
         elif suffix == ".csv":
@@ -76,41 +73,14 @@ def export_games(records: Iterable[GameRecord], path: Path) -> None:
 def export_ratings(ratings: "Ratings", path: Path, title: str = "") -> None:
     """The standings as a table, or as a figure with their intervals, as the file's suffix says."""
     suffix = _format(path, RATING_FORMATS)
-    with _replacing(path) as draft:
+    with replacing(path) as draft:
         if suffix == ".json":
             draft.write_text(json.dumps({"version": FORMAT_VERSION, **ratings.document()}, indent=1) + "\n")
         elif suffix == ".csv":
-            with _open(draft) as file:
+            with open_text(draft) as file:
                 _write_csv(file, (row._asdict() for row in ratings.standings))
         else:
             _draw(ratings, draft, title)
-
-
-def export_failures(store: Store, tournament: str, folder: Path) -> list[Path]:
-    """Write one file for each agent that forfeited or failed to load, and return their paths."""
-    reports = defaultdict(list)
-    for name, detail, output in store.absences(store.event(tournament)):
-        reports[name].append(f"It failed to load: {detail}\n{_quoted(output)}")
-    for record in store.games(Selection(tournament=tournament, forfeits_only=True), oldest_first=True):
-        played, (first, second) = record.played, (record.first.name, record.second.name)
-        assert record.forfeiter
-        reports[record.forfeiter.name].append(
-            f"Game {record.id} of {record.pool}: {first} against {second}, {RESULT_TEXT[played.score]}\n"
-            f"Moves: {played.moves or '(none)'}\n"
-            f"Forfeit ({played.ending}): {played.detail}\n{_quoted(played.output)}"
-        )
-    # In lower case, as some file systems would take Ada and ada for one name.
-    stems = distinct_names(re.sub(r"[^\w-]+", "_", name).strip("_")[:60].lower() or "bot" for name in reports)
-    paths = [folder / f"{stem}.txt" for stem in stems]
-    for path, (name, texts) in zip(paths, reports.items(), strict=True):
-        with _replacing(path) as draft, _open(draft) as file:
-            file.write(printable(f"Failures of {name} in the tournament {tournament}\n\n" + "\n".join(texts), "\n\t"))
-    return paths
-
-
-def _quoted(output: str) -> str:
-    lines = ["The end of its output:", *(f"    {line}" for line in output.splitlines())]
-    return "\n".join(lines) + "\n" if output.strip() else ""
 
 
 def _write_csv(file: TextIO, rows: Iterator[dict[str, Any]]) -> None:
@@ -157,12 +127,12 @@ def _format(path: Path, formats: tuple[str, ...]) -> str:
     return suffix
 
 
-def _open(path: Path) -> TextIO:
+def open_text(path: Path) -> TextIO:
     return path.open("w", encoding="utf-8", errors="replace", newline="")
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path) -> Iterator[Path]:
     """A draft to write, which takes the file's place only once it is whole."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

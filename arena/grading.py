@@ -13,7 +13,9 @@ from typing import NamedTuple
 from plyground.agents import Agent, Turn, decide, load_agent
 from plyground.agents.perfect import Unsolved
 from plyground.agents.protocol import ChoosesMany, Closes, Remembers
-from plyground.arena.labels import Labelled, every_position, read_positions, sample_positions
+from plyground.arena.elo import Z95
+from plyground.arena.label_files import read_positions
+from plyground.arena.labels import Labelled, every_position, sample_positions
 from plyground.games import Game, UserError, game_key, load_game
 from plyground.games.native import native
 
@@ -74,7 +76,7 @@ def grade(
 
 def wilson_interval(rate: float, trials: float) -> tuple[float, float]:
     """A 95% interval for a rate, which keeps some width even at 0."""
-    pull = 1.96**2 / trials
+    pull = Z95**2 / trials
     centre, reach = rate + pull / 2, math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
     return max(0.0, (centre - reach) / (1 + pull)), min(1.0, (centre + reach) / (1 + pull))
 

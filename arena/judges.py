@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
-from plyground.agents.experience import Environments, Policy
+from plyground.agents.environments import Environments
+from plyground.agents.experience import Policy
 from plyground.agents.trainer import Gain
 from plyground.arena.exams import exam_of, sampled_exam
 from plyground.arena.labels import every_position

@@ -3,6 +3,7 @@
 from plyground.arena.fingerprints import pool_of
 from plyground.arena.records import GameRecord
 from plyground.games import NEUTRAL, Cell, Game, State, UserError, load_game, replay
+from plyground.games.notation import positions_of
 from plyground.games.protocol import HasGrid, HasText
 
 PIECES = {0: "X", 1: "O", NEUTRAL: "o", None: "."}
@@ -13,10 +14,7 @@ def positions(record: GameRecord) -> list[str]:
     game = load_game(record.game_spec)
     if pool_of(game).rules != record.pool.rules:
         raise UserError(f"The rules in {record.game_spec} have changed since, so its positions cannot be shown.")
-    states = [game.initial_state()]
-    for action in replay(game, record.played.moves.split())[1]:
-        states.append(game.next_state(states[-1], action))
-    return [diagram(game, state) for state in states]
+    return [diagram(game, state) for state in positions_of(game, replay(game, record.played.moves.split())[1])]
 
 
 def diagram(game: Game, state: State) -> str:

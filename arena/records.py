@@ -8,6 +8,8 @@ from plyground.games import UserError
 
 Ending: TypeAlias = Literal["rules", "ply cap", "resigned", "crash", "time", "illegal", "memory", "start-up"]
 FORFEITS: tuple[Ending, ...] = ("crash", "time", "illegal", "memory", "start-up")
+KEPT_OUTPUT = 4000
+"""How much of the end of an agent's output is stored with its forfeit."""
 RESULT_TEXT = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
 
 

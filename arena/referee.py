@@ -4,14 +4,14 @@ import reprlib
 import time
 import traceback
 from collections.abc import Callable, Sequence
-from numbers import Integral
 from random import Random
 from threading import Event
 from typing import Any
 
 from plyground.agents import Agent, Clock, Decision, Turn
+from plyground.agents.protocol import is_legal
 from plyground.arena.clocks import DEFAULT_LIMITS, NO_CLOCK, Limits, TimeControl
-from plyground.arena.records import Ending, Forfeit, Played
+from plyground.arena.records import KEPT_OUTPUT, Ending, Forfeit, Played
 from plyground.games import Game, UserError, winner
 from plyground.games.plugins import describe
 from plyground.games.protocol import Named
@@ -111,8 +111,7 @@ def first_seat_score(returns: Sequence[float]) -> float:
 def legal_action(answer: Any, legal: Sequence[int]) -> int:
     """The action in whatever an agent answered, or its forfeit."""
     action = answer.action if isinstance(answer, Decision) else answer
-    whole = type(action) is int or (isinstance(action, Integral) and not isinstance(action, bool))
-    if whole and int(action) in legal:
+    if is_legal(action, legal):
         return int(action)
     choices = ", ".join(map(str, legal[:30])) + (", ..." if len(legal) > 30 else "")
     raise Forfeit("illegal", f"answered {reprlib.repr(action)}; the legal actions were {choices}")
@@ -128,7 +127,7 @@ def as_forfeit(error: BaseException) -> Forfeit:
     while frames and frames.tb_next and frames.tb_frame.f_globals.get("__package__") in _CALLERS:
         frames = frames.tb_next  # the author needs the bot's own lines, and not ours
     lines = traceback.format_exception(type(error), error, frames)
-    return Forfeit(ending, detail[:1000], "".join(lines)[-4000:])
+    return Forfeit(ending, detail[:1000], "".join(lines)[-KEPT_OUTPUT:])
 
 
 class _Alarm(Event):

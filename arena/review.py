@@ -9,6 +9,7 @@ from plyground.agents import Candidate, Decision, Turn
 from plyground.agents.mcts import Mcts
 from plyground.agents.solving import Solver
 from plyground.games import Game, State
+from plyground.games.notation import positions_of
 
 ESTIMATED_MISTAKE = 0.25
 """The loss of value, on the scale from -1 to 1, at which an unproven move is called a mistake."""
@@ -106,11 +107,3 @@ def _with_hindsight(opinion: Decision, action: int, result: float) -> Decision:
 
 def sign(score: float) -> float:
     return float((score > 0) - (score < 0))
-
-
-def positions_of(game: Game, moves: Sequence[int]) -> list[State]:
-    """The start, and then the position after each move."""
-    states = [game.initial_state()]
-    for action in moves:
-        states.append(game.next_state(states[-1], action))
-    return states

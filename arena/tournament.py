@@ -9,12 +9,13 @@ from threading import Event
 from typing import NamedTuple
 
 from plyground.arena.admission import Stopped, Venue, admit_all, open_venue
+from plyground.arena.agenda import Agenda, Batch
 from plyground.arena.fingerprints import pool_of
 from plyground.arena.jobs import Admitted, Job, Report, play_job
 from plyground.arena.ledger import Ledger, check_settings
 from plyground.arena.ratings import Ratings, rate
 from plyground.arena.records import Absence
-from plyground.arena.schedule import Batch, Plan, Schedule
+from plyground.arena.schedule import Plan
 from plyground.arena.sprt import SprtState
 from plyground.arena.store import Store
 from plyground.games import UserError
@@ -40,9 +41,6 @@ class Progress(NamedTuple):
     """By this run."""
 
 
-Outcome = Progress
-
-
 def run_tournament(
     game: str,
     agents: Iterable[str | Path],
@@ -54,7 +52,7 @@ def run_tournament(
     scheduler: str | None = None,
     stop: Event | None = None,
     report: Callable[[Progress], None] | None = None,
-) -> Outcome:
+) -> Progress:
     """Play until all games are stored or `stop` is set. Any thread may call this.
 
     The games run in `workers` local processes, on a given `executor` with that many workers, or on the Dask
@@ -107,29 +105,29 @@ def run_tournament(
 
 def _play(venue: Venue, ledger: Ledger, stop: Event, notices: list[str]) -> Iterator[None]:
     """Keep the workers busy. Yields at the start, and after each commit."""
-    schedule, running = Schedule(venue.workers(), _room(ledger.admitted)), dict[Future[Report], Batch]()
+    agenda, running = Agenda(venue.workers(), _room(ledger.admitted)), dict[Future[Report], Batch]()
     for pairing, numbers in ledger.missing.items():
-        schedule.add(pairing, numbers)
+        agenda.add(pairing, numbers)
     withdrawn: set[int] = set()
     yield
     commit_at = time.monotonic() + COMMIT_SECONDS
     try:
-        while (schedule or running) and not (stop.is_set() or ledger.finished):
-            while schedule and len(running) < 2 * schedule.workers:
-                batch = schedule.take()
+        while (agenda or running) and not (stop.is_set() or ledger.finished):
+            while agenda and len(running) < 2 * agenda.workers:
+                batch = agenda.take()
                 running[venue.executor.submit(play_job, _job(venue, ledger, batch))] = batch
             for future in wait(running, timeout=0.1, return_when=FIRST_COMPLETED).done:
                 batch, (games, changed) = running.pop(future), future.result()
                 ledger.add(batch.pairing, batch.numbers, games)
-                schedule.settle(batch, len(games))
+                agenda.settle(batch, len(games))
                 if changed is not None and (index := batch.pairing[changed]) not in withdrawn:
                     withdrawn.add(index)
                     notices.append(f"{ledger.players[index].name} changed, so it plays no more in this run.")
                 if withdrawn:
-                    schedule.withdraw(withdrawn)
+                    agenda.withdraw(withdrawn)
             if time.monotonic() > commit_at:
                 _commit(venue, ledger)
-                schedule.workers = max(venue.workers(), 1)
+                agenda.workers = max(venue.workers(), 1)
                 commit_at = time.monotonic() + COMMIT_SECONDS
                 yield
     finally:

@@ -15,8 +15,8 @@ from plyground.agents.models import Metadata
 from plyground.agents.registry import agent_name, agent_plugin
 from plyground.agents.runs import RunFolder, as_begun
 from plyground.agents.trainer import HasPolicy, Resources, Staged, Step, Trainer
+from plyground.arena.catalogue import learners
 from plyground.arena.judges import ControlJudge, GameJudge, Judge, Verdict
-from plyground.arena.levels import learners
 from plyground.arena.luggage import pack
 from plyground.arena.processes import usable_cores
 from plyground.arena.workers import Workers, join_cluster

@@ -18,7 +18,7 @@ from stable_baselines3 import A2C, PPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.env_util import make_vec_env
 
-from plyground.agents.experience import Environments
+from plyground.agents.environments import Environments
 from plyground.arena.training import train
 from plyground.games.tasks import load_task
 

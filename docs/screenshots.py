@@ -15,7 +15,7 @@ from camera import save_png
 from textual.pilot import Pilot
 
 from plyground.agents.models import default_folder
-from plyground.arena.levels import model_spec
+from plyground.arena.catalogue import model_spec
 from plyground.arena.training import train
 from plyground.games import load_game
 from plyground.tui.app import Plyground

@@ -1,6 +1,6 @@
 """Moves as text. Input is checked here, so that the hot paths need not."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from plyground.games.errors import UserError, suggest
 from plyground.games.protocol import Game, State
@@ -67,3 +67,11 @@ def _names_some_action(game: Game, state: State, text: str) -> bool:
         return any(move_name(game, state, a).lower() == text.lower() for a in range(game.action_count))
     except Exception:  # a game need only name its legal actions
         return False
+
+
+def positions_of(game: Game, moves: Sequence[int]) -> list[State]:
+    """The start, and then the position after each move."""
+    states = [game.initial_state()]
+    for action in moves:
+        states.append(game.next_state(states[-1], action))
+    return states

@@ -21,7 +21,7 @@ from plyground.agents.learning.policy_trainer import default_architecture
 from plyground.agents.learning.replay import ILLEGAL, Examples, Replay, supervised_losses
 from plyground.agents.models import Arrays, prefixed, section
 from plyground.agents.policy import PolicyTraining
-from plyground.agents.protocol import Remembers, Turn, decide
+from plyground.agents.protocol import Remembers, Turn, decide, is_legal
 from plyground.agents.registry import load_agent
 from plyground.agents.trainer import Gain, Resources, Step
 from plyground.games import Game, UserError
@@ -95,7 +95,7 @@ class AlphaGoTrainer:
                 self.expert.new_game()
             state = self.rules.decode(words)
             action = decide(self.expert, state, turn).action
-            if action not in self.game.legal_actions(state):
+            if not is_legal(action, self.game.legal_actions(state)):
                 raise UserError(f"The expert {self.settings.expert} answered {action!r}, which is illegal.")
             return action
 

@@ -6,9 +6,10 @@ from statistics import fmean
 import numpy as np
 import torch
 
-from plyground.agents.architecture import Architecture
+from plyground.agents.architecture import Architecture, is_large
+from plyground.agents.environments import Environments
 from plyground.agents.episodes import exploring_starts
-from plyground.agents.experience import Environments, Experience, game_experience
+from plyground.agents.experience import Experience, game_experience
 from plyground.agents.learning.network import Network, weights_of
 from plyground.agents.learning.optimiser import Optimiser
 from plyground.agents.learning.policy_gradient import update
@@ -95,13 +96,12 @@ def default_architecture(task: Task, settings: PolicyTraining) -> Architecture:
     has_critic = isinstance(settings, CriticTraining)
     if isinstance(task, Game):
         observation = observation_shape(task)
-        is_large = math.prod(observation) > 100
         return Architecture(
             observation=observation,
             actions=task.action_count,
-            width=256 if is_large else 64 if len(observation) == 1 else 128,
-            layers=3 if is_large else 2,
-            residual=is_large,
+            width=256 if is_large(observation) else 64 if len(observation) == 1 else 128,
+            layers=3 if is_large(observation) else 2,
+            residual=is_large(observation),
             critic="shared" if has_critic else "none",
         )
     # A control task's values are unbounded, and far larger than logits: they get a trunk of their own.

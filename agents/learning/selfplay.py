@@ -10,7 +10,15 @@ from numpy.typing import NDArray
 
 from plyground.agents.alphazero import AlphaZeroTraining
 from plyground.agents.architecture import Architecture
-from plyground.agents.episodes import accumulate, best_actions, exploring_starts, play_out, sample_actions, softmax
+from plyground.agents.episodes import (
+    Episodes,
+    accumulate,
+    best_actions,
+    exploring_starts,
+    play_out,
+    sample_actions,
+    softmax,
+)
 from plyground.agents.learning.devices import fastest_precision
 from plyground.agents.learning.network import Network
 from plyground.agents.learning.replay import Examples
@@ -67,6 +75,18 @@ class Roots(NamedTuple):
         return self.legal & (proofs == np.where(self.legal, proofs, UNPROVEN).max(axis=1, keepdims=True))  # type: ignore[no-any-return]
 
 
+class Notes(NamedTuple):
+    """What the search found at each move."""
+
+    legal: Masks
+    policies: Floats
+    best: Floats
+    """The value of its favourite move..."""
+    played: Floats
+    """...and of the one that was played."""
+    proven: Masks
+
+
 def self_play(job: Job) -> Harvest:
     torch.set_num_threads(1)
     started = perf_counter()
@@ -79,15 +99,23 @@ def self_play(job: Job) -> Harvest:
         rules, starts, player.choose, cut_off=lambda: player.resigned | (perf_counter() > started + job.seconds)
     )
 
-    masks, policies, best, played, proven = map(np.concatenate, zip(*player.notes, strict=True))
-    # A position is worth what the search said, corrected by how the move played really turned out. So neither
-    # an exploring move nor a game that was cut off misleads it: the search's own value stands in.
-    trust = np.where(proven, 0, job.settings.result_weight)
-    last, ended = episodes.followers >= len(best), episodes.carries == 0
-    surprise = np.where(last, np.where(ended, episodes.results() - played, 0), -played)
-    values = accumulate(best + trust * surprise, trust * episodes.carries, episodes.followers).clip(-1, 1)
-    examples = Examples.of(rules.pack(episodes.states), masks, policies, values)
+    notes = Notes(*map(np.concatenate, zip(*player.notes, strict=True)))
+    values = value_targets(episodes, notes, job.settings.result_weight)
+    examples = Examples.of(rules.pack(episodes.states), notes.legal, notes.policies, values)
     return Harvest(examples, len(starts), player.simulations, perf_counter() - started)
+
+
+def value_targets(episodes: Episodes, notes: Notes, result_weight: float) -> Floats:
+    """`target = best + trust * (what the move played came to - what the search expected of it)`.
+
+    A move came to the game's result if it was the last, and else to the next position's target. So a move that only
+    explored does not mislead, and where a game was cut off, the search's own value stands in.
+    """
+    trust = np.where(notes.proven, 0, result_weight)
+    ended = episodes.carries == 0
+    cut_off = (episodes.followers >= len(trust)) & ~ended
+    surprise = np.where(cut_off, 0, ended * episodes.results() - notes.played)  # `accumulate` adds the next target
+    return accumulate(notes.best + trust * surprise, trust * episodes.carries, episodes.followers).clip(-1, 1)
 
 
 class SelfPlayer:
@@ -98,7 +126,7 @@ class SelfPlayer:
         self.search = Search(rules, plan, lambda states: network.predict(rules.observe(states)), CACHE_MEGABYTES)
         self.most_games = self.search.capacity // (settings.simulations + 1)
         self.settings, self.rng = settings, rng
-        self.notes: list[tuple[Any, ...]] = []
+        self.notes: list[Notes] = []
         self.simulations = 0
         self.resigned = np.zeros(0, np.bool_)
 
@@ -114,7 +142,7 @@ class SelfPlayer:
         counts, playable, proven = np.log(roots.visits + 1e-3), roots.playable, nodes["proof"] != UNPROVEN
         actions = sample_actions(counts / self.settings.temperature, playable, self.rng)
         best = np.where(proven, np.sign(nodes["proof"]), roots.values[rows, best_actions(counts, playable)])
-        self.notes.append((roots.legal, softmax(counts, playable), best, roots.values[rows, actions], proven))
+        self.notes.append(Notes(roots.legal, softmax(counts, playable), best, roots.values[rows, actions], proven))
         # Little is learnt once a game is decided. Some go on all the same, in case the network is wrong.
         self.resigned = (np.abs(best) > DECIDED) & (self.rng.random(len(best)) < RESIGNING)
         self.simulations += int(nodes["visits"].sum()) - len(states)

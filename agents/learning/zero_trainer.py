@@ -21,7 +21,9 @@ from plyground.games.kernels import Floats
 from plyground.games.native import native
 
 FEWEST_GAMES, MOST_GAMES = 16, 4096
-VALUE_WEIGHT, WEIGHT_DECAY, AVERAGED_STEPS = 2.0, 0.05, 100
+VALUE_WEIGHT, WEIGHT_DECAY, WARM_UP_STEPS, AVERAGED_STEPS = 2.0, 0.05, 20, 100
+FIRST_WINDOW = 20_000
+"""Until there are this many positions, all are learnt from."""
 
 
 class AlphaZeroTrainer:
@@ -96,8 +98,8 @@ class AlphaZeroTrainer:
             batch = self.replay.sample(size, step.rng, self._window())
             policy_loss, value_loss = supervised_losses(self.network, batch)
             self.steps += 1
-            self.optimiser.descend(policy_loss + VALUE_WEIGHT * value_loss, rate * min(1, self.steps / 20))
-            share = max(1 / AVERAGED_STEPS, 8 / (8 + self.steps))
+            self.optimiser.descend(policy_loss + VALUE_WEIGHT * value_loss, rate * min(1, self.steps / WARM_UP_STEPS))
+            share = max(1 / AVERAGED_STEPS, 8 / (8 + self.steps))  # at first, the latest eighth of the steps
             for slow, fast in zip(self.average.parameters(), self.network.parameters(), strict=True):
                 slow.lerp_(fast.detach(), share)
             losses.append((policy_loss.item(), value_loss.item()))
@@ -107,7 +109,7 @@ class AlphaZeroTrainer:
 
     def _window(self) -> int:
         """Early games are soon outdated, so those that are learnt from grow more slowly than the run."""
-        return int(20_000**0.25 * self.replay.seen**0.75)
+        return int(FIRST_WINDOW**0.25 * self.replay.seen**0.75)
 
     def logits(self, observations: Floats) -> Floats:
         return self.average.logits(observations)
@@ -116,8 +118,9 @@ class AlphaZeroTrainer:
         return weights_of({"network": self.average})
 
     def state(self) -> Arrays:
-        tower = np.array([self.network.shape.channels, self.network.shape.blocks])
-        counters = {"counters": np.array([self.steps, self.fresh, self.games]), "tower": tower}
+        counters = {"counters": np.array([self.steps, self.fresh, self.games])}
+        if self.settings.growth:
+            counters["tower"] = np.array([self.network.shape.channels, self.network.shape.blocks])
         learnt = prefixed("optimiser", self.optimiser.state()) | prefixed("replay", self.replay.state(self._window()))
         return counters | learnt | self.weights()
 
@@ -125,6 +128,8 @@ class AlphaZeroTrainer:
         if "tower" in state:
             channels, blocks = state["tower"].tolist()
             self._adopt(Network(self.network.shape.model_copy(update={"channels": channels, "blocks": blocks})))
+        else:  # a run that began without growth goes on without it
+            self.settings = self.settings.model_copy(update={"growth": False})
         self.steps, self.fresh, self.games = state["counters"].tolist()
         self.optimiser.restore(section("optimiser", state))
         self.replay.restore(section("replay", state))

@@ -33,27 +33,27 @@ class Plan(NamedTuple):
 
 
 @helper
-def forwards(index: int) -> int:
-    """An index as unsigned, which spares Numba's check for one that counts from the end."""
+def unsigned(index: int) -> int:
+    """This spares Numba's check for an index that counts from the end."""
     return np.uint64(index)  # type: ignore[return-value]
 
 
 @helper
 def select(tree: Tree, plan: Plan, node: int) -> int:
     """The edge that best trades what is known against what is not."""
-    here = tree.nodes[forwards(node)]
+    here = tree.nodes[unsigned(node)]
     scale = np.float32(plan.exploration) * math.sqrt(np.float32(here.visits + here.waiting))
     scale += np.float32(plan.bonus)
-    first = forwards(here.first)
+    first = unsigned(here.first)
     best, best_score = first, np.float32(-np.inf)
-    for index in range(first, first + forwards(here.count)):
+    for index in range(first, first + unsigned(here.count)):
         edge = tree.edges[index]
         pull, visits = scale * edge.prior, np.float32(edge.visits) + np.float32(1)
         if here.waiting:
             pull -= np.float32(VIRTUAL_LOSS) * np.float32(edge.waiting)
             visits += np.float32(edge.waiting)
         score = edge.mean + pull / visits
-        best = forwards(index) if score > best_score else best
+        best = unsigned(index) if score > best_score else best
         best_score = max(best_score, score)
     return np.int64(best)  # type: ignore[return-value]
 
@@ -62,18 +62,18 @@ def select(tree: Tree, plan: Plan, node: int) -> int:
 def descend(tree: Tree, rules: Rules, plan: Plan, node: int) -> int:
     """Follow the best edges down to a new node, or to one that is settled or awaits its evaluation."""
     while True:
-        via = tree.nodes[forwards(node)].choice
+        via = tree.nodes[unsigned(node)].choice
         if via == NONE:
             via = select(tree, plan, node)
-        edge = tree.edges[forwards(via)]
+        edge = tree.edges[unsigned(via)]
         child: int = edge.child
         if child == NONE:
-            state = tree.states[forwards(tree.used[NODES])]
-            copy_state(tree.states[forwards(node)], state)
+            state = tree.states[unsigned(tree.used[NODES])]
+            copy_state(tree.states[unsigned(node)], state)
             call_play(rules.play, (state, edge.action))
             child = edge.child = add_node(tree, rules, plan, node, via)
             return child
-        if tree.nodes[forwards(child)].proof != UNPROVEN or tree.nodes[forwards(child)].visits == 0:
+        if tree.nodes[unsigned(child)].proof != UNPROVEN or tree.nodes[unsigned(child)].visits == 0:
             return child
         node = child
 
@@ -95,7 +95,7 @@ def add_node(tree: Tree, rules: Rules, plan: Plan, parent: int, via: int) -> int
     node.count, node.proof = count, UNPROVEN if winning == NONE else WIN - 1
     tree.used[EDGES] += count
     for offset in range(count):
-        edge = tree.edges[forwards(first + offset)]
+        edge = tree.edges[unsigned(first + offset)]
         edge.action, edge.child, edge.prior, edge.mean = tree.actions[offset], NONE, 1 / count, plan.untried
         edge.visits = edge.waiting = 0
         edge.proof = WIN - 1 if edge.action == winning else UNPROVEN
@@ -109,8 +109,8 @@ def back_up(tree: Tree, plan: Plan, leaf: int, value: float) -> None:
     for_first_seat = np.float32(value) * node.side
     node.visits += 1
     while node.parent != NONE:
-        above = forwards(node.parent)
-        edge, node = tree.edges[forwards(node.via)], tree.nodes[above]
+        above = unsigned(node.parent)
+        edge, node = tree.edges[unsigned(node.via)], tree.nodes[above]
         node.visits += 1
         edge.visits += 1
         if edge.proof == UNPROVEN:

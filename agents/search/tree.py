@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground.games.compiling import compiled
+from plyground.games.compiling import compiled, helper
 from plyground.games.kernels import Words, copy_state
 
 NONE = -1
@@ -87,6 +87,12 @@ def find_state(tree: Tree, state: Words) -> int:
     return NONE
 
 
+@helper
+def marked(node: int) -> int:
+    """A node's number in a form below `NONE`, which no plain number has. Marking it again undoes that."""
+    return -3 - node
+
+
 @compiled
 def keep_subtree(tree: Tree, root: int, least_visits: int) -> None:
     """Make `root` the only root, moving its descendants to the front and dropping the little-visited ones.
@@ -95,15 +101,15 @@ def keep_subtree(tree: Tree, root: int, least_visits: int) -> None:
     """
     nodes, edges = tree.nodes, tree.edges
     kept = kept_edges = 0
-    # A kept parent marks the children to keep, by writing its new number in a form that no old number has.
-    nodes[root].parent, nodes[root].via = -3 - NONE, NONE
+    # A kept parent marks the children to keep, by writing its new number in them.
+    nodes[root].parent, nodes[root].via = marked(NONE), NONE
     for old in range(root, tree.used[NODES]):
         if nodes[old].parent >= NONE:
             continue
         nodes[kept] = nodes[old]
         copy_state(tree.states[old], tree.states[kept])
         node = nodes[kept]
-        node.parent = -3 - node.parent
+        node.parent = marked(node.parent)
         if node.via != NONE:
             edges[node.via].child = kept
         for offset in range(node.count):
@@ -111,7 +117,7 @@ def keep_subtree(tree: Tree, root: int, least_visits: int) -> None:
             edge = edges[kept_edges + offset]
             is_open_draw = edge.proof == 0 and node.proof == UNPROVEN  # the search will come back to it
             if edge.child != NONE and (edge.visits >= least_visits or is_open_draw):
-                nodes[edge.child].parent, nodes[edge.child].via = -3 - kept, kept_edges + offset
+                nodes[edge.child].parent, nodes[edge.child].via = marked(kept), kept_edges + offset
             edge.child = NONE
         node.first, node.choice = kept_edges, NONE
         kept_edges += node.count

@@ -13,6 +13,8 @@ DOUBT = 0.7
 
 
 class _Edge(NamedTuple):
+    """The fields of `tree.EDGE`, in its order."""
+
     mean: float
     prior: float
     visits: int

@@ -5,8 +5,9 @@ import torch
 from plyground.agents.alphago import AlphaGo
 from plyground.agents.alphazero import AlphaZero
 from plyground.agents.architecture import Architecture
+from plyground.agents.environments import Environments
 from plyground.agents.episodes import play_out
-from plyground.agents.experience import Environments, game_experience
+from plyground.agents.experience import game_experience
 from plyground.agents.learning.network import Network
 from plyground.agents.learning.optimiser import Optimiser
 from plyground.agents.learning.policy_gradient import update

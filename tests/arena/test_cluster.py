@@ -1,3 +1,4 @@
+import os
 import shutil
 import socket
 import subprocess
@@ -6,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from plyground.agents.models import default_folder, read_model
+from plyground.agents.models import default_folder, find_models, read_model
 from plyground.arena import cluster as cluster_module
 from plyground.arena import luggage
 from plyground.arena.clocks import TimeControl
@@ -47,7 +48,10 @@ def test_workers_with_no_shared_disk_store_the_same_games_under_the_same_identit
     shutil.copy(STRIP, "game.py")
     train("game.py", "reinforce", "model", iterations=1)
     train("game.py", "actor-critic", default_folder(load_game("game.py"), "actor-critic"), iterations=1)
-    Path("helper.py").write_text("pick = max")
+    Path("helper.py").write_text("from pack.inner import pick")
+    Path("pack").mkdir()
+    Path("pack/__init__.py").write_text("best = max")
+    Path("pack/inner.py").write_text("from . import best as pick")
     write_bot(Path("team/one/bot.py"), "return turn.game.legal_actions(state)[INDEX]", "INDEX = int(open('n').read())")
     Path("team/one/n").write_text("-1")
     agents = [
@@ -161,3 +165,19 @@ def test_only_what_the_specs_name_is_packed_and_too_much_is_refused(tmp_path, mo
     monkeypatch.setattr(luggage, "MOST_MEGABYTES", 1)
     with pytest.raises(UserError, match=r"may send 1 MB.*largest is weights\.npy"):
         luggage.pack(Spec("coin"), entrants)
+
+
+def test_linked_bots_engine_options_and_the_newest_model_are_the_same_once_unpacked(tmp_path, monkeypatch, home):
+    monkeypatch.chdir(tmp_path)
+    write_bot(Path("source/bot.py"), top="import helper")
+    for name in ("source/helper.py", "net.bin"):
+        Path(name).write_text("real = True")
+    Path("link.py").symlink_to("source/bot.py")
+    for age, name in enumerate(["new", "old"]):
+        train(STRIP, "reinforce", home / "models" / name, iterations=1)
+        os.utime(home / "models" / name / "model.safetensors", (0, 1000 - age))
+    specs = ["link.py", f"reinforce:model={home}/models/old", f'ugi:cmd={sys.executable},options="eval=net.bin"']
+    folder, environment = luggage.pack(Spec(STRIP), entrants_of(specs)).unpack(tmp_path / "far")
+    assert (folder / "helper.py").read_text() == (folder / "net.bin").read_text() == "real = True"
+    monkeypatch.setenv("PLYGROUND_HOME", environment["PLYGROUND_HOME"])
+    assert [found.folder.name for found in find_models(load_game(STRIP))] == ["new", "old"]

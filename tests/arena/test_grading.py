@@ -3,7 +3,8 @@ from scipy.stats import binomtest
 
 from plyground.arena import exams
 from plyground.arena.grading import grade, wilson_interval
-from plyground.arena.labels import every_position, read_positions
+from plyground.arena.label_files import read_positions
+from plyground.arena.labels import every_position
 from plyground.games import UserError, load_game
 from tests.truth import ENDLESS, STRIP, move_scores, positions, sign
 

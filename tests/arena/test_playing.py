@@ -8,8 +8,11 @@ import pytest
 
 from plyground.agents import Turn, decide, load_agent
 from plyground.arena import ladder as ladder_module
-from plyground.arena.ladder import ladder, rated_sitting, remake
-from plyground.arena.levels import EXPERT, LEVELS, MASTER, YOU, Seat, levels_of, opponents, seat_for
+from plyground.arena import ladder_remake
+from plyground.arena.catalogue import opponents
+from plyground.arena.ladder import ladder, rated_sitting
+from plyground.arena.ladder_remake import remake
+from plyground.arena.levels import EXPERT, LEVELS, MASTER, YOU, Seat, levels_of, seat_for
 from plyground.arena.playing import Sitting, unfinished_games
 from plyground.arena.records import Player, person
 from plyground.arena.referee import Referee
@@ -115,7 +118,7 @@ def test_a_proof_from_later_in_the_game_corrects_the_search(monkeypatch):
 def test_a_person_climbs_the_ladder_by_rated_games_alone(tmp_path, monkeypatch):
     monkeypatch.setattr(ladder_module, "SHIPPED", tmp_path / "ladder.db")
     seats = [seat_for("random"), seat_for("rule", LEVELS[1]), seat_for("rule")]
-    monkeypatch.setattr(ladder_module, "entrants", lambda game: seats)
+    monkeypatch.setattr(ladder_remake, "entrants", lambda game: seats)
     remake(["coin:pile=22"], 40, tmp_path / "ladder.db")
     game = load_game("coin:pile=22")
     before = ladder(game)

@@ -12,12 +12,13 @@ import psutil
 import pytest
 
 from plyground.arena.admission import dry_run
+from plyground.arena.agenda import Agenda
 from plyground.arena.asking import ask
 from plyground.arena.clocks import Limits, TimeControl
 from plyground.arena.entrants import entrants_of
 from plyground.arena.pools import rate_pool, rate_tournament
 from plyground.arena.processes import usable_cores
-from plyground.arena.schedule import Plan, Schedule
+from plyground.arena.schedule import Plan
 from plyground.arena.sprt import Sprt
 from plyground.arena.store import Store
 from plyground.arena.tournament import run_tournament
@@ -261,12 +262,12 @@ class Bot:
 
 
 def test_bots_that_do_not_all_fit_are_started_only_a_few_times_each():
-    schedule, load, played = Schedule(workers=1, room=36), lru_cache(48)(lambda _: None), Counter()
+    agenda, load, played = Agenda(workers=1, room=36), lru_cache(48)(lambda _: None), Counter()
     for pairing in Plan().pairings(100):
-        schedule.add(pairing, range(2))
-    while schedule:
-        batch = schedule.take()
-        schedule.settle(batch, len(batch.numbers))
+        agenda.add(pairing, range(2))
+    while agenda:
+        batch = agenda.take()
+        agenda.settle(batch, len(batch.numbers))
         played[batch.pairing] += len(batch.numbers)
         for entrant in batch.pairing:
             load(entrant)

@@ -242,3 +242,18 @@ def test_a_run_stored_by_the_first_release_plays_and_resumes(tmp_path, agent):
     assert check_agent(f"{agent}:model={tmp_path}", game, games=1, seconds=0.01) == []
     result = train(game, spec, tmp_path, iterations=4, workers=1)
     assert saved.iterations == 2 and result.iterations == 4 and result.moves > saved.moves
+
+
+def test_a_run_of_the_first_release_does_not_start_to_grow(tmp_path, monkeypatch):
+    monkeypatch.setattr(alphazero, "SIZES", (alphazero.Size(0, 4, 1, 1), alphazero.Size(1, 6, 2, 2)))
+    searched = []
+    monkeypatch.setattr(zero_trainer, "self_play", lambda job: searched.append(job.settings) or self_play(job))
+    shutil.copytree(SAMPLES / "released" / "alphazero", tmp_path, dirs_exist_ok=True)
+    for iterations in (3, 4):
+        train(*shlex.split(read_model(tmp_path).metadata.command)[2:4], tmp_path, iterations=iterations, workers=1)
+    assert [settings.simulations for settings in searched] == [20, 20]
+
+
+def test_a_network_may_read_only_the_first_planes(tmp_path):
+    train("connect-four", "alphazero:games=16,planes=2", tmp_path, iterations=1, workers=1)
+    assert read_model(tmp_path).arrays["network/trunk.0.weight"].shape[1] == 2

@@ -31,7 +31,7 @@ async def test_every_game_is_played_to_its_end_and_stored(name):
 
 
 async def test_three_keys_make_a_first_move_at_connect_four_against_the_strongest():
-    from plyground.arena.levels import strongest
+    from plyground.arena.catalogue import strongest
 
     async with running() as app:
         await app.press("down", "enter", "4")  # with no pause: the move is typed before the board shows

@@ -4,6 +4,7 @@ import json
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from threading import Event
 from typing import Annotated, Any
 
@@ -20,6 +21,19 @@ Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Play the games on the Dask cluster at this address.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object; progress goes to stderr.")]
+Database = Annotated[
+    Path | None, typer.Option("--db", metavar="FILE", help="The results file, instead of your usual one.")
+]
+TournamentName = Annotated[
+    str | None, typer.Option("--tournament", "--name", metavar="NAME", help="Only this tournament's games.")
+]
+ClockOption = Annotated[
+    str | None, typer.Option(metavar="BASE+INC", help="Seconds for the game, and more after each move: 10+0.1.")
+]
+AnchorOption = Annotated[
+    str | None, typer.Option(metavar="NAME[=ELO]", help="Fix one player's rating, instead of a mean of 0.")
+]
+OptionalGame = Annotated[str | None, typer.Argument(metavar="[GAME]", help="A game's spec, or a .py file.")]
 
 
 def _positive_seconds(seconds: float | None) -> float | None:

@@ -6,15 +6,17 @@ from typing import Annotated
 
 import typer
 
-from plyground.tui.commands.common import AsJson, MoveTime, print_json
-from plyground.tui.commands.tables import (
+from plyground.tui.commands.common import (
     AnchorOption,
+    AsJson,
     ClockOption,
     Database,
+    MoveTime,
     OptionalGame,
     TournamentName,
-    print_ratings,
+    print_json,
 )
+from plyground.tui.commands.tables import print_ratings
 
 
 def ratings(

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from plyground.tui.commands.common import AsJson, print_json
-from plyground.tui.commands.tables import Database, OptionalGame, TournamentName, console, table
+from plyground.tui.commands.common import AsJson, Database, OptionalGame, TournamentName, print_json
+from plyground.tui.commands.tables import console, table
 
 if TYPE_CHECKING:
     from plyground.arena.records import GameRecord
@@ -121,7 +121,7 @@ def failures(
     db: Database = None,
 ) -> None:
     """Write each bot's failures in a tournament (by default the latest) as one file for its author."""
-    from plyground.arena.export import export_failures
+    from plyground.arena.failures import export_failures
     from plyground.arena.store import Store
     from plyground.games import UserError
 

@@ -1,10 +1,7 @@
-"""Standings and crosstables for the terminal, and the options that the arena's commands share."""
+"""Standings and crosstables for the terminal."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -13,20 +10,6 @@ if TYPE_CHECKING:
     from plyground.arena.ratings import Ratings, Standing
 
 LARGEST_CROSSTABLE = 40
-
-Database = Annotated[
-    Path | None, typer.Option("--db", metavar="FILE", help="The results file, instead of your usual one.")
-]
-TournamentName = Annotated[
-    str | None, typer.Option("--tournament", "--name", metavar="NAME", help="Only this tournament's games.")
-]
-ClockOption = Annotated[
-    str | None, typer.Option(metavar="BASE+INC", help="Seconds for the game, and more after each move: 10+0.1.")
-]
-AnchorOption = Annotated[
-    str | None, typer.Option(metavar="NAME[=ELO]", help="Fix one player's rating, instead of a mean of 0.")
-]
-OptionalGame = Annotated[str | None, typer.Argument(metavar="[GAME]", help="A game's spec, or a .py file.")]
 
 
 def console(*, stderr: bool = False) -> "Console":

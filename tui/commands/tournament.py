@@ -11,7 +11,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from plyground.tui.commands.common import (
+    AnchorOption,
     AsJson,
+    ClockOption,
+    Database,
     GameArgument,
     MoveTime,
     Scheduler,
@@ -19,15 +22,7 @@ from plyground.tui.commands.common import (
     print_json,
     stopping_on_signals,
 )
-from plyground.tui.commands.tables import (
-    AnchorOption,
-    ClockOption,
-    Database,
-    console,
-    print_ratings,
-    standings_table,
-    table,
-)
+from plyground.tui.commands.tables import console, print_ratings, standings_table, table
 
 if TYPE_CHECKING:
     from plyground.arena.schedule import Plan
@@ -46,7 +41,7 @@ def tournament(
     opening_plies: Annotated[int | None, typer.Option(help="Random moves before each pair. [default: up to 4]")] = None,
     openings: Annotated[Path | None, typer.Option(metavar="FILE", help="Openings: one a line, or PGN.")] = None,
     seed: Seed = 0,
-    workers: Annotated[int | None, typer.Option(help="Games at a time. [default: one for each core]")] = None,
+    workers: Annotated[int | None, typer.Option(help="Games at a time. [default: one for each core, up to 16]")] = None,
     scheduler: Scheduler = None,
     move_time: MoveTime = None,
     clock: ClockOption = None,

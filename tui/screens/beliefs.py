@@ -12,10 +12,11 @@ from textual.widget import Widget
 
 from plyground.agents import Decision
 from plyground.arena.beliefs import beliefs, distinct_positions
+from plyground.arena.catalogue import learners
 from plyground.arena.labels import Labelled
-from plyground.arena.levels import learners, short_name
-from plyground.arena.review import positions_of
+from plyground.arena.levels import short_name
 from plyground.games import Game, UserError, game_key, move_name, move_names
+from plyground.games.notation import positions_of
 from plyground.games.protocol import HasText
 from plyground.tui.background import in_background
 from plyground.tui.screens.page import Page, explain

@@ -8,11 +8,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
-from plyground.arena.levels import YOU, Seat, seat_for, strongest
+from plyground.arena.catalogue import strongest
+from plyground.arena.levels import YOU, Seat, seat_for
 from plyground.arena.playing import Sitting, seated
 from plyground.arena.records import Played
-from plyground.arena.review import Analyst, Judgement, positions_of
+from plyground.arena.review import Analyst, Judgement
 from plyground.games import Game, UserError, game_key, move_name, replay
+from plyground.games.notation import positions_of
 from plyground.tui.screens.dialogs import Form
 from plyground.tui.screens.page import Page
 from plyground.tui.screens.play import Play

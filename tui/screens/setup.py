@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from plyground.agents import AGENTS
+from plyground.arena.catalogue import opponents, strongest
 from plyground.arena.ladder import rated_sitting
-from plyground.arena.levels import EXPERT, YOU, Seat, levels_of, opponents, seat_for, short_name, strongest
+from plyground.arena.levels import EXPERT, YOU, Seat, levels_of, seat_for, short_name
 from plyground.arena.playing import Sitting, seated, unfinished_games, winning_seat
 from plyground.games import Spec, UserError, game_key, load_game
 from plyground.tui.screens.beliefs import Beliefs

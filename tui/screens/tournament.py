@@ -10,6 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.widgets import DataTable
 
+from plyground.arena.admission import MAX_WORKERS
 from plyground.arena.clocks import DAY, TimeControl
 from plyground.arena.levels import short_name
 from plyground.arena.processes import usable_cores
@@ -56,7 +57,9 @@ class TournamentForm(FormPage):
         except ValueError as error:
             raise UserError(f"More: {error}.") from None
         control = TimeControl(number_in(self.move_time, DAY) if self.move_time.value.strip() else None)
-        games, workers = (int(number_in(*each, whole=True)) for each in ((self.games, 10**6), (self.processes, 1024)))
+        games, workers = (
+            int(number_in(*each, whole=True)) for each in ((self.games, 10**6), (self.processes, MAX_WORKERS))
+        )
         return Tournament(
             self.game, agents, Plan(games, control=control, name=self.event.value.strip() or None), workers
         )

@@ -11,7 +11,8 @@ from textual_plotext import PlotextPlot
 
 from plyground.agents import AGENTS
 from plyground.agents.models import MODEL_FILE, default_folder
-from plyground.arena.levels import YOU, learners, model_spec, seat_for
+from plyground.arena.catalogue import learners, model_spec
+from plyground.arena.levels import YOU, seat_for
 from plyground.arena.play_training import Step, train_apart
 from plyground.arena.playing import Sitting, seated, winning_seat
 from plyground.games import Game, Spec, game_key, game_spec
