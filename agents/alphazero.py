@@ -31,7 +31,7 @@ class Size(NamedTuple):
 
 
 # A small network plays the most games, which counts at first. A larger one learns more from each, which counts later.
-SIZES = (Size(0, 16, 1, 1), Size(4_000_000, 24, 2, 1.4))
+SIZES = (Size(0, 16, 1, 1), Size(12_000_000, 24, 2, 1.4))
 
 
 # A small game can be learnt to its last position, which takes more varied games and gentler steps.
@@ -60,7 +60,7 @@ class AlphaZeroTraining(NetworkSettings):
     reuse: float = Field(4.0, gt=0, le=1000)
     """How often each position is learnt from. Under --minutes, up to three times that while self-play runs."""
     learning_rate: float = Field(0.008, gt=0)
-    """The largest step size. Under --minutes it falls towards the end (0.003)."""
+    """The first step size. It falls as the run goes on (0.003)."""
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     """The number type of self-play's network; auto takes the faster."""
 

@@ -93,11 +93,14 @@ def softmax(logits: np.ndarray, masks: Masks) -> Floats:
     return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
 
 
-def exploring_starts(rules: Native, count: int, rng: np.random.Generator, earliness: float) -> tuple[Words, int]:
+def exploring_starts(
+    rules: Native, count: int, rng: np.random.Generator, earliness: float, redraws: int = 0
+) -> tuple[Words, int]:
     """A position from each of `count` random games, and how many moves led to them in all.
 
     Play from the start alone would never meet what lies off its own lines. At `earliness` 1 each position of a
-    game is as likely as any other; more favours the opening.
+    game is as likely as any other; more favours the opening. But there are few openings, so a position that
+    repeats another is drawn again, up to `redraws` times.
     """
 
     def at_random(states: Words, _: Words) -> Words:
@@ -107,8 +110,12 @@ def exploring_starts(rules: Native, count: int, rng: np.random.Generator, earlin
     played = play_out(rules, rules.starts(count), at_random, LONGEST_OPENING)
     lengths = np.bincount(played.games)
     plies = (rng.random(count) ** earliness * lengths).astype(np.int64)
-    rows = np.argsort(played.games, kind="stable")[np.cumsum(lengths) - lengths + plies]
-    return played.states[rows], int(plies.sum())
+    states, firsts = played.states[np.argsort(played.games, kind="stable")], np.cumsum(lengths) - lengths
+    for _ in range(redraws):
+        originals = np.unique(states[firsts + plies], axis=0, return_index=True)[1]
+        repeats = np.setdiff1d(np.arange(count), originals)
+        plies[repeats] = rng.random(len(repeats)) ** earliness * lengths[repeats]
+    return states[firsts + plies], int(plies.sum())
 
 
 def accumulate(terms: np.ndarray, factors: np.ndarray, followers: Words) -> Floats:

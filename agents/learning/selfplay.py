@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 
 from plyground.agents.alphazero import AlphaZeroTraining
-from plyground.agents.architecture import Architecture
+from plyground.agents.architecture import Architecture, is_large
 from plyground.agents.episodes import (
     Episodes,
     accumulate,
@@ -33,6 +33,7 @@ from plyground.games.native import Masks, Native, native
 CACHE_MEGABYTES = 32
 FULL_BATCH = 256
 NOISE = 0.2
+REDRAWS = 5
 DECIDED, RESIGNING = 0.9, 0.4
 """Beyond this value, a game is cut off with this chance at each move."""
 
@@ -94,7 +95,8 @@ def self_play(job: Job) -> Harvest:
     precision = fastest_precision(job.shape, job.device) if job.settings.precision == "auto" else job.settings.precision
     network = Network(job.shape).load(job.weights).to(job.device, getattr(torch, precision))
     player = SelfPlayer(rules, network, job.settings, job.rng)
-    starts, _ = exploring_starts(rules, min(job.games, player.most_games), job.rng, job.settings.earliness)
+    redraws = REDRAWS if is_large(job.shape.observation) else 0  # a small game has too few positions to differ
+    starts, _ = exploring_starts(rules, min(job.games, player.most_games), job.rng, job.settings.earliness, redraws)
     episodes = play_out(
         rules, starts, player.choose, cut_off=lambda: player.resigned | (perf_counter() > started + job.seconds)
     )

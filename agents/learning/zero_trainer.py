@@ -22,6 +22,8 @@ from plyground.games.native import native
 
 FEWEST_GAMES, MOST_GAMES = 16, 4096
 VALUE_WEIGHT, WEIGHT_DECAY, WARM_UP_STEPS, AVERAGED_STEPS = 2.0, 0.05, 20, 100
+BOLD_STEPS = 10_000
+"""After about this many, steps shrink, so that a long run forgets less of what it has learnt."""
 FIRST_WINDOW = 20_000
 """Until there are this many positions, all are learnt from."""
 
@@ -92,7 +94,7 @@ class AlphaZeroTrainer:
         settings, resources, losses = self.settings, self.resources, []
         cores = resources.workers - (0 if resources.is_remote else resources.actors)
         torch.set_num_threads(max(1, cores) if resources.device == "cpu" else 1)
-        rate = settings.learning_rate * step.cooling
+        rate = settings.learning_rate * step.cooling / math.sqrt(1 + self.steps / BOLD_STEPS)
         size = min(settings.batch, max(64, self.replay.seen // 16))
         for _ in range(math.ceil(self.fresh * settings.reuse * (3 if enough else 1) / size)):
             batch = self.replay.sample(size, step.rng, self._window())

@@ -6,7 +6,7 @@ from plyground.agents.alphago import AlphaGo
 from plyground.agents.alphazero import AlphaZero
 from plyground.agents.architecture import Architecture
 from plyground.agents.environments import Environments
-from plyground.agents.episodes import play_out
+from plyground.agents.episodes import exploring_starts, play_out
 from plyground.agents.experience import game_experience
 from plyground.agents.learning.network import Network
 from plyground.agents.learning.optimiser import Optimiser
@@ -186,3 +186,9 @@ def test_a_replay_that_has_wrapped_round_saves_and_restores_its_window(monkeypat
     restored.restore(state := replay.state(20))
     assert 20 == len(state["values"]) < replay.capacity < 100
     assert set(restored.sample(500, rng(), 20).values) == set(range(80, 100))
+
+
+def test_redrawn_starts_rarely_repeat_and_still_favour_the_opening():
+    rules = native(load_game("connect-four"))
+    (plain, _), (redrawn, plies) = (exploring_starts(rules, 500, rng(), 1.7, redraws) for redraws in (0, 5))
+    assert len(np.unique(plain, axis=0)) < 400 < 490 < len(np.unique(redrawn, axis=0)) and plies / 500 < 11
