@@ -88,7 +88,7 @@ async def connect_four(tour: Tour) -> None:
     await tour.choose("connect-four")
     await tour.shoot("home")
     await tour.press("enter", to="Play")
-    await tour.play(6, "443526")
+    await tour.play(4, "4434")
     await tour.shoot("play")
     await tour.press("question_mark")
     await tour.shoot("help")

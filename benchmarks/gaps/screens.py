@@ -36,7 +36,8 @@ def gaps(folder, rng):
         with Terminal("play", "connect-four", size=SIZE) as terminal:
             terminal.see("Drop discs")
             answer_time(terminal, "t", "Entrants")
-            answer_time(terminal, "\t\x1b[200~" + "rule " * (entrants - 5) + "\x1b[201~\t1000\r", "Crosstable")
+            answer_time(terminal, "\t" + "rule " * (entrants - 5) + "\t1000\r", "Crosstable")
+            terminal.see(f"/{500 * entrants * (entrants - 1):,} games")
             terminal.see(" left")
             cycle = [("?", "Search all commands"), ("?", "Standings")] * 10
             slowest = sorted(answer_time(terminal, *press) for press in cycle)[-2]
