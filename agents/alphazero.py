@@ -96,10 +96,10 @@ class AlphaZero(SearchAgent):
         """A folder that `train` wrote, for alphazero or actor-critic. Unset, the shipped or newest model."""
         views: int = Field(2, ge=1)
         """Average the network over this many symmetric images of a position, where the game has them."""
-        softness: float = Field(1.6, ge=0.1, le=100)
-        """Flatten the policy by this temperature to make the search's priors. Not with `weight`."""
-        pick: Literal["value", "visits"] = "value"
-        """Play the move of the best assured value, or the most visited one, as `weight` always does."""
+        softness: float | None = Field(None, ge=0.1, le=100)
+        """Flatten the policy by this temperature to make the priors. Unset, 1.6 on a large game and else 1."""
+        pick: Literal["value", "visits"] | None = None
+        """Play the move of the best assured value, or the most visited. Unset, by value on a large game."""
 
     Training = AlphaZeroTraining
     plays_on_clusters = True
@@ -113,11 +113,12 @@ class AlphaZero(SearchAgent):
         rules, views = native(game), views_of(game)[: settings.views - 1]
         loaded = load_network(self.model, "network", game)
         network, self._has_tower = averaged(loaded.predict, views), loaded.shape.channels > 0
-        is_plain = settings.weight is not None or settings.simulations == 0
-        softness = 1 if is_plain else settings.softness
+        is_plain = settings.weight is not None or settings.simulations == 0 or not is_large(loaded.shape.observation)
+        softness = settings.softness or (1 if is_plain else 1.6)
+        pick = settings.pick or ("visits" if is_plain else "value")
         evaluator = NetworkEvaluator(rules, network, network, network, settings.depth or 0, softness=softness)
         super().__init__(rules, settings, evaluator)
-        self.ranking = by_value if settings.pick == "value" and not is_plain else by_visits
+        self.ranking = by_value if pick == "value" else by_visits
 
     def choose(self, state: State, turn: Turn) -> Decision:
         from plyground.agents.learning.devices import torch_threads
