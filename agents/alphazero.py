@@ -17,7 +17,7 @@ from plyground.games import Game, State
 from plyground.games.native import native, observation_shape
 
 MOST_CORES = 4
-"""For one search, whose batches are too small to divide further. Dense layers alone gain nothing from a second."""
+"""For one search with a tower, since its batches are small. The gain is measured only up to two."""
 
 
 class Size(NamedTuple):
