@@ -40,9 +40,11 @@ class Fit:
 
     def __init__(self, games: Games, players: int) -> None:
         self._games, size = games, players + 1
-        seatings, index = np.unique(games.first * size + games.second, return_inverse=True)
+        cells = games.first * size + games.second
+        played, points = np.bincount(cells), np.bincount(cells, games.score)
+        seatings = np.flatnonzero(played)
         self._first, self._second = np.divmod(seatings, size)
-        self._played, self._points = np.bincount(index), np.bincount(index, games.score)
+        self._played, self._points = played[seatings], points[seatings]
         self._precision = np.append(np.full(players, (ELO / RATING_PRIOR) ** 2), (ELO / ADVANTAGE_PRIOR) ** 2)
         self._estimate, self._curvature = self._maximise()
         self.elo: Reals = ELO * self._estimate
@@ -55,7 +57,10 @@ class Fit:
             shift = side * Z95 * error  # right for a parabola, and Newton's start for the rest
             for _ in range(6):
                 fall, slope = self._fall(directions[bent], shift[bent])
-                shift[bent] -= (fall - dispersion[bent] * Z95**2 / 2) / slope
+                step = (fall - dispersion[bent] * Z95**2 / 2) / slope
+                shift[bent] -= step
+                if (np.abs(step) < 0.003 * error[bent]).all():  # the next would be about its square
+                    break
             bounds.append(ELO * (contrasts @ self._estimate + shift))
         return bounds[0], bounds[1]
 

@@ -115,10 +115,11 @@ class Results:
         some_line[seated] = line
         varies = np.bincount(start_number, (line != some_line[seated]) | ~has_moves) > 0
         unit = _number(_mix(start, np.where(varies[start_number], pair, -1)))
-        kept = np.unique(_mix(unit, line), return_index=True)[1]
-        every = Games(first, second, score, unit)
-        once = every if len(kept) == len(rows) else Games(first[kept], second[kept], score[kept], unit[kept])
-        return every, once, int(_number(line).max()) + 1
+        every, seen = Games(first, second, score, unit), _mix(unit, line)
+        if _distinct(seen) == len(rows):
+            return every, every, _distinct(line)
+        kept = np.unique(seen, return_index=True)[1]
+        return every, Games(first[kept], second[kept], score[kept], unit[kept]), _distinct(line)
 
 
 class _Numbering(dict[str, int]):
@@ -138,3 +139,7 @@ def _mix(one: Integers, other: Integers) -> Integers:
 
 def _number(keys: Integers) -> Integers:
     return np.unique(keys, return_inverse=True)[1]
+
+
+def _distinct(keys: Integers) -> int:
+    return 1 + int(np.count_nonzero(np.diff(np.sort(keys))))
