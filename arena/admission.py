@@ -16,7 +16,7 @@ from plyground.arena.openings import Opening
 from plyground.arena.processes import usable_cores
 from plyground.arena.records import Absence, Played, Pool
 from plyground.arena.schedule import Plan
-from plyground.arena.workers import Workers, join_cluster
+from plyground.arena.workers import Workers
 from plyground.games import Game, Spec, UserError, load_game
 
 MAX_WORKERS = 256
@@ -69,28 +69,36 @@ def open_venue(
     here = workers or min(cores, 16)
     cluster = None
     if scheduler is not None:
-        executor = cluster = resources.enter_context(join_cluster(scheduler, pack(spec, entrants)))
-        here = _most_threads(cluster.hosts(), plan)
+        from plyground.arena.cluster import Cluster
+
+        executor = cluster = resources.enter_context(Cluster(scheduler, pack(spec, entrants)))
+        here = max(_threads(cluster.hosts(), plan), default=1)
     elif executor is None:
         if plan.control and here > cores:
             notices.append(f"With a clock each game needs a core, so {cores} workers run instead of {here}.")
             here = cores
         executor = Workers(min(here, max(plan.rounds * len(entrants) * (len(entrants) - 1), 1)))
         resources.callback(executor.shutdown, cancel_futures=True)
+
+    def count() -> int:
+        if cluster is None:
+            return here
+        return sum(_threads(cluster.hosts(), plan)) if plan.control else cluster.threads()
+
+    game = load_game(spec)
     conditions = Conditions(uuid.uuid4().hex, str(spec), plan.control, plan.limits, plan.seed, here)
-    game, count = load_game(spec), cluster.threads if cluster else lambda: here
     return Venue(game, pool_of(game, plan.control), *plan.book(game), entrants, conditions, executor, count, notices)
 
 
-def _most_threads(hosts: dict[str, tuple[int, int]], plan: Plan) -> int:
-    """On any one machine of a cluster. Under a clock, more threads than cores would make bots lose on time."""
+def _threads(hosts: dict[str, tuple[int, int]], plan: Plan) -> list[int]:
+    """On each machine of a cluster. Under a clock, more threads than cores would make bots lose on time."""
     for host, (threads, cores) in hosts.items():
         if plan.control and threads > cores:
             raise UserError(
                 f"With a clock each game needs a core, and {host} runs {threads} threads on {cores}. "
                 "Start its workers with a smaller --nthreads."
             )
-    return max((threads for threads, _ in hosts.values()), default=1)
+    return [threads for threads, _ in hosts.values()]
 
 
 def admit_all(venue: Venue, plan: Plan, stop: Event) -> tuple[list[Admitted], list[Absence]]:

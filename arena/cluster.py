@@ -14,14 +14,18 @@ from tempfile import TemporaryDirectory
 from threading import Lock, get_ident
 from typing import Any, TypeVar
 
-from distributed import Client, KilledWorker, Reschedule, SchedulerPlugin, WorkerPlugin, get_worker
-from distributed.client import ClosedClientError
-
 from plyground.arena.fingerprints import product_hash
 from plyground.arena.luggage import Luggage
 from plyground.arena.processes import usable_cores
 from plyground.arena.workers import Worker, WorkerLost, pack_call, settle
 from plyground.games import UserError
+
+try:
+    from distributed import Client, KilledWorker, Reschedule, SchedulerPlugin, WorkerPlugin, get_worker
+    from distributed.client import ClosedClientError
+    from distributed.comm import get_address_host
+except ModuleNotFoundError as error:
+    raise UserError('A scheduler needs Dask. In the plyground folder: pip install ".[cluster]"') from error
 
 PATIENCE = 5.0
 """Seconds to wait for the scheduler, and then for a first worker."""
@@ -34,6 +38,7 @@ Value = TypeVar("Value")
 class Cluster(Executor):
     def __init__(self, address: str, luggage: Luggage) -> None:
         self.address, self._run = address, f"plyground-{uuid.uuid4().hex}"
+        self._cores: dict[str, int] = {}
         try:
             self._client: Any = Client(address, timeout=PATIENCE, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
@@ -63,14 +68,16 @@ class Cluster(Executor):
             return sum(self._client.nthreads().values())
 
     def hosts(self) -> dict[str, tuple[int, int]]:
-        """The threads and the cores of each machine."""
+        """The threads and the cores of each machine. A worker is asked only once, so this is cheap to repeat."""
         with self._explained():
-            workers, cores = self._client.scheduler_info(-1)["workers"], self._client.run(usable_cores)
-        threads, most_cores = Counter[str](), Counter[str]()
-        for address, worker in workers.items():
-            threads[worker["host"]] += worker["nthreads"]
-            most_cores[worker["host"]] = max(most_cores[worker["host"]], cores.get(address, 1))
-        return {host: (threads[host], most_cores[host]) for host in threads}
+            workers = self._client.nthreads()
+            if new := list(workers.keys() - self._cores.keys()):
+                self._cores |= self._client.run(usable_cores, workers=new, on_error="ignore")
+        threads, cores = Counter[str](), Counter[str]()
+        for address in workers.keys() & self._cores.keys():
+            threads[host := get_address_host(address)] += workers[address]
+            cores[host] = max(cores[host], self._cores[address])
+        return {host: (threads[host], cores[host]) for host in threads}
 
     def _move_in(self, luggage: Luggage) -> None:
         try:

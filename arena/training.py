@@ -19,7 +19,7 @@ from plyground.arena.catalogue import learners
 from plyground.arena.judges import ControlJudge, GameJudge, Judge, Verdict
 from plyground.arena.luggage import pack
 from plyground.arena.processes import usable_cores
-from plyground.arena.workers import Workers, join_cluster
+from plyground.arena.workers import Workers
 from plyground.games import Game, Spec, UserError, registry
 from plyground.games.native import native
 from plyground.games.tasks import Task, load_task, task_key
@@ -199,7 +199,9 @@ def _actors(task: Task, workers: int, scheduler: str | None) -> Iterator[tuple[E
     actors = workers - workers // 2
     executor: Executor
     if scheduler is not None:
-        executor = cluster = join_cluster(scheduler, pack(Spec.parse(registry.game_spec(task))))
+        from plyground.arena.cluster import Cluster
+
+        executor = cluster = Cluster(scheduler, pack(Spec.parse(registry.game_spec(task))))
         actors = max(1, cluster.threads())
     else:  # compiled rules and torch release the GIL, so threads are enough; plain-Python rules need processes
         executor = ThreadPoolExecutor(workers) if native(task).is_compiled else Workers(actors)

@@ -11,19 +11,14 @@ import traceback
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from functools import partial
-from importlib.util import find_spec
 from multiprocessing.connection import Connection, Pipe
 from queue import SimpleQueue
 from threading import Thread
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from plyground.arena.collector import collect_less_often
 from plyground.arena.processes import Child, python_module
 from plyground.games import UserError
-
-if TYPE_CHECKING:
-    from plyground.arena.cluster import Cluster
-    from plyground.arena.luggage import Luggage
 
 Value = TypeVar("Value")
 
@@ -106,15 +101,6 @@ class _Feeder(Thread):
             if self.job.set_running_or_notify_cancel():
                 settle(self.job, partial(self.worker.answer, call))
         self.worker.end()
-
-
-def join_cluster(address: str, luggage: "Luggage") -> "Cluster":
-    """The same workers, on the machines of a Dask cluster."""
-    if not find_spec("distributed"):
-        raise UserError('A scheduler needs Dask. In the plyground folder: pip install ".[cluster]"')
-    from plyground.arena.cluster import Cluster
-
-    return Cluster(address, luggage)
 
 
 def _work(connection: Connection) -> None:

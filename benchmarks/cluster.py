@@ -18,12 +18,13 @@ from plyground.agents.architecture import Architecture
 from plyground.agents.learning.selfplay import Job, self_play
 from plyground.agents.models import load_model, section
 from plyground.agents.trainer import Resources, Step
+from plyground.arena.cluster import Cluster
 from plyground.arena.jobs import JOB_SECONDS, Report, play_job
 from plyground.arena.luggage import pack
 from plyground.arena.records import Played
 from plyground.arena.schedule import Plan
 from plyground.arena.tournament import run_tournament
-from plyground.arena.workers import join_cluster, pack_call
+from plyground.arena.workers import pack_call
 from plyground.games import Spec, load_game
 from tests.arena.dask_cluster import DaskCluster
 from tests.arena.helpers import plays
@@ -66,7 +67,7 @@ def against_local(folder, cluster):
 def seconds_for_each_job(cluster, jobs=1500):
     """The processor time of the coordinator and of the scheduler, for jobs that do nothing."""
     scheduler = psutil.Process(cluster.scheduler.pid)
-    with join_cluster(cluster.address, pack(Spec(GAME))) as executor:
+    with Cluster(cluster.address, pack(Spec(GAME))) as executor:
         ours, theirs = time.process_time(), sum(scheduler.cpu_times()[:2])
         for _ in range(jobs // 50):
             for future in [executor.submit(int) for _ in range(50)]:

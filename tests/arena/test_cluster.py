@@ -109,6 +109,22 @@ def test_a_clock_is_refused_where_threads_outnumber_cores(cluster, monkeypatch):
         run_tournament(STRIP, ["random", "rule"], Plan(control=TimeControl(move_time=1)), scheduler=cluster.address)
 
 
+def test_a_clock_is_refused_once_a_late_worker_crowds_a_machine(tmp_path):
+    agents = [write_bot(tmp_path / "slow.py", f"time.sleep(0.02)\n{AT_RANDOM}"), "random"]
+    plan = Plan(games=10_000, control=TimeControl(move_time=1))
+    with DaskCluster(tmp_path, workers=1) as cluster:
+        late = [lambda: cluster.add_worker("--nthreads", str(os.cpu_count()))]
+        with pytest.raises(UserError, match=f"127.0.0.1 runs {os.cpu_count() + 1} threads"):
+            run_tournament(STRIP, agents, plan, scheduler=cluster.address, report=lambda _: late and late.pop()())
+
+
+def test_a_scheduler_without_dask_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.delitem(sys.modules, cluster_module.__name__)
+    with pytest.raises(UserError, match=r"\[cluster\]"):
+        run_tournament(STRIP, ["random", "rule"], scheduler="tcp://127.0.0.1:1")
+
+
 def test_a_mistake_in_a_spec_comes_back_as_itself(cluster):
     with pytest.raises(UserError, match="no setting 'simulation'"):
         run_tournament(STRIP, ["random", "mcts:simulation=5"], scheduler=cluster.address)
