@@ -65,8 +65,7 @@ class AlphaZeroTraining(NetworkSettings):
     """The number type of self-play's network; auto takes the faster."""
 
     def for_task(self, game: Game) -> Self:
-        defaults = {} if is_large(observation_shape(game)) else FOR_SMALL_GAMES
-        return self.model_copy(update={key: defaults[key] for key in defaults.keys() - self.model_fields_set})
+        return self if is_large(observation_shape(game)) else self.over(FOR_SMALL_GAMES)
 
     def size(self, moves: int) -> Size:
         return max(size for size in SIZES if size.moves <= moves * self.growth)

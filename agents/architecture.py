@@ -1,6 +1,8 @@
 """The shape of a network, as settings. It needs no torch."""
 
 import math
+from collections.abc import Mapping
+from typing import Any, Self
 
 from pydantic import Field
 
@@ -10,7 +12,7 @@ MOST_BLOCKS, MOST_LAYERS = 40, 33
 
 
 def is_large(observation: tuple[int, ...]) -> bool:
-    """Whether a game gets the learners' larger networks."""
+    """Whether the learners take their defaults for a game too large to learn whole, such as Connect Four."""
     return math.prod(observation) > 100
 
 
@@ -42,6 +44,11 @@ class NetworkSettings(Settings):
     """Residual blocks in that tower."""
     planes: int | None = Field(None, ge=1)
     """Read only this many of the game's planes, to see what the others are worth."""
+
+    def over(self, defaults: Mapping[str, Any]) -> Self:
+        """These settings, with other defaults for those that were not given."""
+        unset = type(self).model_fields.keys() - self.model_fields_set
+        return self.model_copy(update={key: value for key, value in defaults.items() if key in unset})
 
     def shape(self, default: Architecture) -> Architecture:
         """A learner's default, changed by the settings that were given."""

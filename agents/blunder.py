@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from plyground.agents.protocol import Decision, MayRefuse, Remembers, Turn, decide
+from plyground.agents.protocol import Decision, MayRefuse, Turn, decide, start_game
 from plyground.agents.registry import AGENTS, agent_identity, load_agent
 from plyground.games import Game, Spec, State, UserError, specs
 
@@ -27,8 +27,7 @@ class Blunder:
         self.version = agent_identity(self.settings.agent, self.agent)
 
     def new_game(self) -> None:
-        if isinstance(self.agent, Remembers):
-            self.agent.new_game()
+        start_game(self.agent)
 
     def check_start(self, state: State, turn: Turn) -> None:
         if isinstance(self.agent, MayRefuse):

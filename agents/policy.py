@@ -55,9 +55,7 @@ class PolicyTraining(NetworkSettings):
 
     def for_task(self, task: Task) -> Self:
         """What was given, over the preset, over the task's defaults."""
-        defaults = ({} if isinstance(task, Game) else self.for_control) | PRESETS.get(self.preset or "", {})
-        unset = type(self).model_fields.keys() - self.model_fields_set
-        return self.model_copy(update={key: value for key, value in defaults.items() if key in unset})
+        return self.over(({} if isinstance(task, Game) else self.for_control) | PRESETS.get(self.preset or "", {}))
 
 
 class CriticTraining(PolicyTraining):

@@ -89,16 +89,16 @@ def is_legal(action: object, legal: Sequence[int]) -> bool:
     return isinstance(action, Integral) and not isinstance(action, bool) and int(action) in legal
 
 
-@runtime_checkable
-class Remembers(Protocol):
-    def new_game(self) -> None:
-        """Forget all that earlier games left behind."""
+def start_game(agent: object) -> None:
+    """Have an agent forget all that earlier games left behind, if it has a `new_game`."""
+    if new_game := getattr(agent, "new_game", None):
+        new_game()
 
 
-@runtime_checkable
-class Closes(Protocol):
-    def close(self) -> None:
-        """Release files and processes."""
+def close(agent: object) -> None:
+    """Have an agent release its files and processes, if it has a `close`."""
+    if release := getattr(agent, "close", None):
+        release()
 
 
 @runtime_checkable

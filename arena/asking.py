@@ -7,7 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 from plyground.agents import Turn, decide, load_agent
-from plyground.agents.protocol import Closes, is_legal
+from plyground.agents.protocol import close, is_legal
 from plyground.games import UserError, load_game, move_name, move_names, replay
 
 
@@ -34,8 +34,7 @@ def ask(game_spec: str, agent_spec: str, moves: str = "", *, seed: int = 0, seco
             decision = decide(agent, state, Turn(game, tuple(actions), Random(seed), seconds))
             elapsed = time.perf_counter() - started
         finally:
-            if isinstance(agent, Closes):
-                agent.close()
+            close(agent)
     if not is_legal(decision.action, game.legal_actions(state)):
         raise UserError(f"{agent_spec} answered {decision.action!r}, which is not a legal action here.")
     policy = {move_name(game, state, action): float(p) for action, p in (decision.policy or {}).items()}

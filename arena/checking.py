@@ -16,7 +16,7 @@ import numpy as np
 
 from plyground.agents import Agent, Decision, Turn, decide, load_agent
 from plyground.agents.perfect import Unsolved
-from plyground.agents.protocol import Closes, Remembers, is_legal
+from plyground.agents.protocol import close, is_legal, start_game
 from plyground.games import Game, State, Symmetry, load_game, move_name, move_names, parse_move
 from plyground.games.plugins import describe
 from plyground.games.protocol import MAX_PLIES, HasHeuristic, Symmetric
@@ -81,8 +81,8 @@ def check_agent(
             breaches.append(_breach(game, error, moves))
             if breaches[-1].rule == "time budget":
                 break  # it may still be thinking
-    if player is not agent and isinstance(player, Closes):
-        player.close()
+    if player is not agent:
+        close(player)
     return _shortest(breaches)
 
 
@@ -199,8 +199,7 @@ def _check_twin(game: Any, state: State, twin: State, symmetry: Symmetry) -> Non
 
 
 def _play(game: Game, agent: Agent, seat: int, turn: Turn, moves: list[int]) -> None:
-    if isinstance(agent, Remembers):
-        agent.new_game()
+    start_game(agent)
     state = game.initial_state()
     while game.returns(state) is None and len(moves) < 200:
         actions, before = list(game.legal_actions(state)), _snapshot(game, state)

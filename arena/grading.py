@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from plyground.agents import Agent, Turn, decide, load_agent
 from plyground.agents.perfect import Unsolved
-from plyground.agents.protocol import ChoosesMany, Closes, Remembers
+from plyground.agents.protocol import ChoosesMany, close, start_game
 from plyground.arena.elo import Z95
 from plyground.arena.label_files import read_positions
 from plyground.arena.labels import Labelled, every_position, sample_positions
@@ -69,8 +69,7 @@ def grade(
                 low, high = wilson_interval(rate, len(positions))
                 grades.append(Grade(name, len(positions), mistakes, actions.count(None), rate, low, high, elapsed))
         finally:
-            if isinstance(agent, Closes):
-                agent.close()
+            close(agent)
     return Report(_overall(grades), grades)
 
 
@@ -90,8 +89,7 @@ def _answers(
             yield from (decision.action for decision in agent.choose_many(states, Turn(game, rng=rng)))
         return
     for position in positions:
-        if isinstance(agent, Remembers):
-            agent.new_game()
+        start_game(agent)
         try:
             yield decide(agent, position.state, Turn(game, position.moves, rng, seconds)).action
         except Unsolved:

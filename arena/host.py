@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import BinaryIO
 
 from plyground.agents import Agent, Decision, Turn, load_agent
-from plyground.agents.protocol import Closes, MayRefuse
+from plyground.agents.protocol import MayRefuse, close, start_game
 from plyground.arena.collector import collect_less_often
 from plyground.arena.fingerprints import identify
 from plyground.arena.listener import Listener
@@ -80,7 +80,7 @@ class Host:
             case ["uginewgame"]:
                 self._set_position([])
                 try:
-                    getattr(self._agent, "new_game", lambda: None)()
+                    start_game(self._agent)
                 except (Exception, SystemExit) as error:
                     raise as_forfeit(error) from error
             case ["setoption", "name", name, "value", value] if name.lower() == "seed":
@@ -111,8 +111,7 @@ class Host:
 
     def _release(self) -> None:
         agent, self._agent = self._agent, None
-        if isinstance(agent, Closes):
-            agent.close()
+        close(agent)
 
     def _seed(self, seed: int) -> None:
         # Many bots use a library's global generator, and their games should repeat too.

@@ -9,7 +9,7 @@ from random import Random
 from typing import NamedTuple
 
 from plyground.agents import Agent, Clock, Turn, load_agent
-from plyground.agents.protocol import MayRefuse
+from plyground.agents.protocol import MayRefuse, close
 from plyground.arena.clocks import Limits, TimeControl
 from plyground.arena.engines import Engine, isolate
 from plyground.arena.entrants import Entrant
@@ -149,7 +149,7 @@ class _Table:
 
     def close(self) -> None:
         while self._agents:
-            getattr(self._agents.popitem()[1], "close", lambda: None)()
+            close(self._agents.popitem()[1])
 
 
 _kept = threading.local()

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from typing import NamedTuple
 
 from plyground.agents import Agent, load_agent
-from plyground.agents.protocol import Closes
+from plyground.agents.protocol import close
 from plyground.arena.clocks import DEFAULT_LIMITS, NO_CLOCK, Limits, TimeControl
 from plyground.arena.openings import Opening
 from plyground.arena.ratings import rate
@@ -51,8 +51,8 @@ def play_match(
         agents = []
         for given in (one, other):
             agents.append(agent := load_agent(given, rules) if isinstance(given, str) else given)
-            if agent is not given and isinstance(agent, Closes):
-                loaded.callback(agent.close)
+            if agent is not given:
+                loaded.callback(close, agent)
         for opening in openings:
             for seated in (agents, agents[::-1]):
                 stream = (seed << 32) + 2 * len(games)

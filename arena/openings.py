@@ -8,6 +8,7 @@ from statistics import median
 from typing import TypeAlias
 
 from plyground.agents import Turn, decide, load_agent
+from plyground.agents.protocol import start_game
 from plyground.arena.pgn import pgn_games, read_text_file
 from plyground.games import Game, State, UserError, replay
 
@@ -50,7 +51,7 @@ def balanced_openings(
         for opening in islice(_lines(game, plies, Random(seed)), 50 * count):
             if (state := position_after(game, opening)) not in seen:
                 seen.add(state)
-                getattr(judge, "new_game", lambda: None)()
+                start_game(judge)
                 value = decide(judge, state, Turn(game, opening, Random(seed))).value
                 if value is not None and abs(value) <= 0.3:  # values run from -1 to 1
                     yield opening

@@ -9,7 +9,7 @@ from threading import Event
 from typing import Any
 
 from plyground.agents import Agent, Clock, Decision, Turn
-from plyground.agents.protocol import is_legal
+from plyground.agents.protocol import is_legal, start_game
 from plyground.arena.clocks import DEFAULT_LIMITS, NO_CLOCK, Limits, TimeControl
 from plyground.arena.records import KEPT_OUTPUT, Ending, Forfeit, Played
 from plyground.games import Game, UserError, winner
@@ -95,11 +95,10 @@ class Referee:
 
     def _seat(self, agent: Agent, seed: int, rng: Random) -> Turn:
         rng.seed(seed)
-        if new_game := getattr(agent, "new_game", None):
-            try:
-                new_game()
-            except (Exception, SystemExit) as error:
-                raise as_forfeit(error) from None
+        try:
+            start_game(agent)
+        except (Exception, SystemExit) as error:
+            raise as_forfeit(error) from None
         return Turn(self.game, (), rng, self.control.move_time, None, self._alarm)
 
 

@@ -51,9 +51,8 @@ def read_go(words: Sequence[str], seat: int) -> Go:
 
 def read_move(game: Game, state: State, text: str) -> int:
     """As `parse_move`, and quicker for a move that is spelt exactly."""
-    name = getattr(game, "action_name", None)
     for action in game.legal_actions(state):
-        if (name(state, action) if name else str(action)) == text:
+        if move_name(game, state, action) == text:
             return action
     return parse_move(game, state, text)
 

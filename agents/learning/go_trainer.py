@@ -21,7 +21,7 @@ from plyground.agents.learning.policy_trainer import default_architecture
 from plyground.agents.learning.replay import ILLEGAL, Examples, Replay, supervised_losses
 from plyground.agents.models import Arrays, prefixed, section
 from plyground.agents.policy import PolicyTraining
-from plyground.agents.protocol import Remembers, Turn, decide, is_legal
+from plyground.agents.protocol import Turn, decide, is_legal, start_game
 from plyground.agents.registry import load_agent
 from plyground.agents.trainer import Gain, Resources, Step
 from plyground.games import Game, UserError
@@ -91,8 +91,7 @@ class AlphaGoTrainer:
         turn = Turn(self.game, rng=Random(int(step.rng.integers(2**62))))
 
         def ask(words: Words) -> int:
-            if isinstance(self.expert, Remembers):
-                self.expert.new_game()
+            start_game(self.expert)
             state = self.rules.decode(words)
             action = decide(self.expert, state, turn).action
             if not is_legal(action, self.game.legal_actions(state)):

@@ -96,8 +96,9 @@ class AlphaZeroTrainer:
         torch.set_num_threads(max(1, cores) if resources.device == "cpu" else 1)
         rate = settings.learning_rate * step.cooling / math.sqrt(1 + self.steps / BOLD_STEPS)
         size = min(settings.batch, max(64, self.replay.seen // 16))
+        window = self._window()
         for _ in range(math.ceil(self.fresh * settings.reuse * (3 if enough else 1) / size)):
-            batch = self.replay.sample(size, step.rng, self._window())
+            batch = self.replay.sample(size, step.rng, window)
             policy_loss, value_loss = supervised_losses(self.network, batch)
             self.steps += 1
             self.optimiser.descend(policy_loss + VALUE_WEIGHT * value_loss, rate * min(1, self.steps / WARM_UP_STEPS))

@@ -9,6 +9,7 @@ from benchmarks.gaps.timing import PYTHON, Gap, timed
 from plyground.agents import Turn, decide, load_agent
 from plyground.agents.learning.network import load_network
 from plyground.agents.models import find_models
+from plyground.agents.protocol import start_game
 from plyground.agents.symmetry import views_of
 from plyground.games import load_game
 from plyground.games.compiling import allocating
@@ -57,7 +58,7 @@ def searching(game, agent, states):
 
     def move_in_each():
         for state in states:
-            getattr(agent, "new_game", lambda: None)()
+            start_game(agent)
             work[state] = decide(agent, state, turn).simulations
 
     return timed(move_in_each, 0.1), [(state, max(work[state], 1)) for state in states]

@@ -8,6 +8,7 @@ import pytest
 
 from plyground.agents import AGENTS, Turn, agent_identity, decide, load_agent
 from plyground.agents.models import MissingModel, find_models
+from plyground.agents.protocol import start_game
 from plyground.arena.checking import check_agent
 from plyground.arena.grading import grade
 from plyground.games import UserError, load_game, replay, winner
@@ -45,7 +46,7 @@ def test_a_seed_repeats_a_decision(name):
     game = load_game("tic-tac-toe")
     agent, answers = load_agent(name, game), []
     for _ in range(2):
-        getattr(agent, "new_game", lambda: None)()
+        start_game(agent)
         answers.append(decide(agent, game.initial_state(), Turn(game, rng=Random(5))))
     assert answers[0] == answers[1]
 
