@@ -34,12 +34,16 @@ class Size(NamedTuple):
 SIZES = (Size(0, 16, 1, 1), Size(12_000_000, 24, 2, 1.4))
 
 
-# A small game can be learnt to its last position, which takes more varied games and gentler steps.
-FOR_SMALL_GAMES = {"temperature": 0.7, "earliness": 1.3, "result_weight": 0.85, "learning_rate": 0.003}
+def is_large_board(observation: tuple[int, ...]) -> bool:
+    """Whether a game gets the settings tuned on Connect Four. They did worse at tic-tac-toe and at Kalah."""
+    return len(observation) == 3 and is_large(observation)
+
+
+FOR_OTHER_GAMES = {"temperature": 0.7, "earliness": 1.3, "result_weight": 0.85, "learning_rate": 0.003}
 
 
 class AlphaZeroTraining(NetworkSettings):
-    """Where a small game has another default than a large one, it is given in brackets."""
+    """The defaults suit a large board. Where other games have another, it is given in brackets."""
 
     simulations: int = Field(20, ge=2, le=10_000)
     """Simulations for each move of self-play, at the start of the run."""
@@ -65,7 +69,7 @@ class AlphaZeroTraining(NetworkSettings):
     """The number type of self-play's network; auto takes the faster."""
 
     def for_task(self, game: Game) -> Self:
-        return self if is_large(observation_shape(game)) else self.over(FOR_SMALL_GAMES)
+        return self if is_large_board(observation_shape(game)) else self.over(FOR_OTHER_GAMES)
 
     def size(self, moves: int) -> Size:
         return max(size for size in SIZES if size.moves <= moves * self.growth)
@@ -96,9 +100,9 @@ class AlphaZero(SearchAgent):
         views: int = Field(2, ge=1)
         """Average the network over this many symmetric images of a position, where the game has them."""
         softness: float | None = Field(None, ge=0.1, le=100)
-        """Flatten the policy by this temperature to make the priors. Unset, 1.6 on a large game and else 1."""
+        """Flatten the policy by this temperature to make the priors. Unset, 1.6 on a large board and else 1."""
         pick: Literal["value", "visits"] | None = None
-        """Play the move of the best assured value, or the most visited. Unset, by value on a large game."""
+        """Play the move of the best assured value, or the most visited. Unset, by value on a large board."""
 
     Training = AlphaZeroTraining
     plays_on_clusters = True
@@ -112,7 +116,8 @@ class AlphaZero(SearchAgent):
         rules, views = native(game), views_of(game)[: settings.views - 1]
         loaded = load_network(self.model, "network", game)
         network, self._has_tower = averaged(loaded.predict, views), loaded.shape.channels > 0
-        is_plain = settings.weight is not None or settings.simulations == 0 or not is_large(loaded.shape.observation)
+        wants_plain = settings.weight is not None or settings.simulations == 0
+        is_plain = wants_plain or not is_large_board(loaded.shape.observation)
         softness = settings.softness or (1 if is_plain else 1.6)
         pick = settings.pick or ("visits" if is_plain else "value")
         evaluator = NetworkEvaluator(rules, network, network, network, settings.depth or 0, softness=softness)

@@ -12,7 +12,7 @@ MOST_BLOCKS, MOST_LAYERS = 40, 33
 
 
 def is_large(observation: tuple[int, ...]) -> bool:
-    """Whether the learners take their defaults for a game too large to learn whole, such as Connect Four."""
+    """Whether a game gets the learners' larger networks."""
     return math.prod(observation) > 100
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from plyground.agents.alphazero import AlphaZeroTraining
-from plyground.agents.architecture import Architecture, is_large
+from plyground.agents.alphazero import AlphaZeroTraining, is_large_board
+from plyground.agents.architecture import Architecture
 from plyground.agents.episodes import (
     Episodes,
     accumulate,
@@ -95,7 +95,7 @@ def self_play(job: Job) -> Harvest:
     precision = fastest_precision(job.shape, job.device) if job.settings.precision == "auto" else job.settings.precision
     network = Network(job.shape).load(job.weights).to(job.device, getattr(torch, precision))
     player = SelfPlayer(rules, network, job.settings, job.rng)
-    redraws = REDRAWS if is_large(job.shape.observation) else 0  # a small game has too few positions to differ
+    redraws = REDRAWS if is_large_board(job.shape.observation) else 0
     starts, _ = exploring_starts(rules, min(job.games, player.most_games), job.rng, job.settings.earliness, redraws)
     episodes = play_out(
         rules, starts, player.choose, cut_off=lambda: player.resigned | (perf_counter() > started + job.seconds)

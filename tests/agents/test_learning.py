@@ -14,6 +14,7 @@ from plyground.agents.learning.policy_gradient import update
 from plyground.agents.learning.replay import Examples, Replay
 from plyground.agents.learning.selfplay import Job, SelfPlayer, self_play
 from plyground.agents.policy import CriticTraining, PolicyTraining
+from plyground.agents.search.verdict import by_value
 from plyground.agents.symmetry import averaged, views_of
 from plyground.agents.trainer import Diverged, Resources, Step
 from plyground.games import load_game, replay
@@ -192,3 +193,11 @@ def test_redrawn_starts_rarely_repeat_and_still_favour_the_opening():
     rules = native(load_game("connect-four"))
     (plain, _), (redrawn, plies) = (exploring_starts(rules, 500, rng(), 1.7, redraws) for redraws in (0, 5))
     assert len(np.unique(plain, axis=0)) < 400 < 490 < len(np.unique(redrawn, axis=0)) and plies / 500 < 11
+
+
+@pytest.mark.parametrize(("name", "is_tuned"), [("connect-four", True), ("tic-tac-toe", False), ("kalah", False)])
+def test_only_large_boards_get_the_settings_tuned_on_connect_four(name, is_tuned):
+    game = load_game(name)
+    assert AlphaZero.Training().for_task(game).learning_rate == (0.008 if is_tuned else 0.003)
+    assert AlphaZero(game).search.evaluator.softness == (1.6 if is_tuned else 1)
+    assert (AlphaZero(game).ranking is by_value) == is_tuned

@@ -229,7 +229,7 @@ def test_a_run_grows_its_tower_and_resumes_across_that(tmp_path, monkeypatch):
 
 def test_the_same_command_resumes_a_run_that_began_under_other_defaults(tmp_path, monkeypatch):
     train("coin", "alphazero:games=16", tmp_path, iterations=1, workers=1)
-    monkeypatch.setitem(alphazero.FOR_SMALL_GAMES, "temperature", 2.0)
+    monkeypatch.setitem(alphazero.FOR_OTHER_GAMES, "temperature", 2.0)
     train("coin", "alphazero:games=16", tmp_path, iterations=2, workers=1)
     assert read_model(tmp_path).metadata.settings["temperature"] == 0.7
 
