@@ -38,7 +38,7 @@ MODELS := $(foreach game,coin tic-tac-toe connect-four,$(LEARNERS:%=$(game)/%)) 
 model/tic-tac-toe/reinforce model/tic-tac-toe/actor-critic model/tic-tac-toe/alphago: MINUTES = 1
 model/connect-four/reinforce model/connect-four/actor-critic: MINUTES = 2
 model/connect-four/alphago model/othello/alphazero: MINUTES = 4
-model/connect-four/alphazero: MINUTES = 30
+model/connect-four/alphazero: MINUTES = 60
 model/kalah/alphazero: MINUTES = 14
 model/kalah/alphazero: SETTINGS = :layers=5,earliness=2.5,simulations=32 --workers 1
 
