@@ -15,7 +15,8 @@ from plyground.agents.perfect import Unsolved
 from plyground.agents.protocol import ChoosesMany, close, start_game
 from plyground.arena.elo import Z95
 from plyground.arena.label_files import read_positions
-from plyground.arena.labels import Labelled, every_position, sample_positions
+from plyground.arena.labels import Labelled, every_position
+from plyground.arena.samples import solved_sample
 from plyground.games import Game, UserError, game_key, load_game
 from plyground.games.native import native
 
@@ -50,13 +51,14 @@ def grade(
     seconds: float | None = None,
     seed: int = 0,
     report: Callable[[int, int], None] = lambda done, total: None,
+    report_labelling: Callable[[int, int], None] = lambda done, total: None,
 ) -> Report:
     """Grade an agent on files of solved positions, or with none on positions that our solver labels."""
     with redirect_stdout(sys.stderr):  # a bot's own prints are not part of the report
         game = load_game(game_spec)
         sets = [(str(path), read_positions(game, path)) for path in files]
         agent, rng, grades, done = load_agent(agent_spec, game), Random(seed), [], 0
-        sets = sets or [("solver-labelled", _solver_labelled(game))]
+        sets = sets or [("solver-labelled", _solver_labelled(game, report_labelling))]
         total = sum(len(positions) for _, positions in sets)
         try:
             for name, positions in sets:
@@ -96,10 +98,9 @@ def _answers(
             yield None
 
 
-def _solver_labelled(game: Game) -> list[Labelled]:
-    """Always the same positions, so that grades compare."""
+def _solver_labelled(game: Game, report: Callable[[int, int], None]) -> list[Labelled]:
     nodes = 200_000 if native(game).is_compiled else 3000
-    positions = every_position(game) or sample_positions(game, SAMPLE, Random(0), nodes)
+    positions = every_position(game) or solved_sample(game, SAMPLE, nodes, report)
     if not positions:
         raise UserError(f"The solver could label no position of {game_key(game)}. Give a file of solved ones.")
     return positions

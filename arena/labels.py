@@ -1,6 +1,6 @@
 """Positions with the exact worth of each move, labelled by our own solver."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from random import Random
 from typing import NamedTuple
 
@@ -49,10 +49,13 @@ def every_position(game: Game) -> list[Labelled] | None:
     return labelled
 
 
-def sample_positions(game: Game, count: int, rng: Random, nodes: int) -> list[Labelled]:
+def sample_positions(
+    game: Game, count: int, rng: Random, nodes: int, report: Callable[[int, int], None] = lambda found, count: None
+) -> list[Labelled]:
     """Up to `count` positions of random games that allow a mistake, and that the solver settles within `nodes`."""
     solver, found, effort = Solver(game), dict[State, Labelled](), 0
     while len(found) < count and effort < 2 * count:
+        report(len(found), count)
         walk = list(_careful_walk(game, rng))
         # The walks cost too, most of all in plain Python, where `nodes` is small.
         effort += 1 + sum(len(game.legal_actions(state)) for state, _ in walk) // nodes

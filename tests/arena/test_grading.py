@@ -1,7 +1,7 @@
 import pytest
 from scipy.stats import binomtest
 
-from plyground.arena import exams
+from plyground.arena import samples
 from plyground.arena.grading import grade, wilson_interval
 from plyground.arena.label_files import read_positions
 from plyground.arena.labels import every_position
@@ -86,13 +86,16 @@ def test_the_interval_matches_scipys(mistakes):
     assert wilson_interval(mistakes / 500, 500) == pytest.approx(tuple(expected), abs=1e-5)
 
 
-def test_a_sampled_exam_is_solved_once_and_again_if_its_file_is_damaged(tmp_path, monkeypatch):
-    samples, solve = [], exams.sample_positions
-    monkeypatch.setattr(exams, "user_cache_path", lambda _: tmp_path)
-    monkeypatch.setattr(exams, "SAMPLE", 10)
-    monkeypatch.setattr(exams, "sample_positions", lambda *arguments: samples.append(1) or solve(*arguments))
+def test_a_sample_is_solved_once_and_again_if_its_file_is_damaged(tmp_path, monkeypatch):
+    monkeypatch.setattr(samples, "user_cache_path", lambda _: tmp_path)
     game = load_game("connect-four")
-    first, second = exams.sampled_exam(game), exams.sampled_exam(game)
-    assert len(samples) == 1 and len(first.good) and all((a == b).all() for a, b in zip(first, second, strict=True))
-    next(tmp_path.rglob("*.safetensors")).write_bytes(b"cut")
-    assert (exams.sampled_exam(game).good == first.good).all() and len(samples) == 2
+
+    def sample():
+        reports = []
+        return samples.solved_sample(game, 5, 2000, lambda *report: reports.append(report)), bool(reports)
+
+    positions, was_solved = sample()
+    assert positions and was_solved
+    assert sample() == (positions, False)
+    next(tmp_path.rglob("*.json")).write_text("[[[1")
+    assert sample() == (positions, True)
