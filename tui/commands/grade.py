@@ -30,9 +30,7 @@ def grade(
             seconds=move_time,
             seed=seed,
             report=lambda done, total: show(done / total, f"{done:,} of {total:,} positions"),
-            report_labelling=lambda done, total: show(
-                done / total, f"solving {total:,} positions, for the first run only"
-            ),
+            report_labelling=lambda done, total: show(done / total, f"solving {total:,} positions, just once"),
         )
     if as_json:
         print_json(overall._asdict() | {"files": [each._asdict() for each in grades]})
