@@ -50,7 +50,7 @@ def every_position(game: Game) -> list[Labelled] | None:
 
 
 def sample_positions(
-    game: Game, count: int, rng: Random, nodes: int, report: Callable[[int, int], None] = lambda found, count: None
+    game: Game, count: int, rng: Random, nodes: int, report: Callable[[int, int], None]
 ) -> list[Labelled]:
     """Up to `count` positions of random games that allow a mistake, and that the solver settles within `nodes`."""
     solver, found, effort = Solver(game), dict[State, Labelled](), 0

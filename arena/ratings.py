@@ -166,8 +166,7 @@ def rate(
 
     def row(player: int) -> dict[str, Tally]:
         met = np.array(order)[tallies[player, order].any(axis=1)]
-        opponents = [names[other] for other in met.tolist()]
-        return dict(zip(opponents, map(Tally._make, tallies[player, met].tolist()), strict=True))
+        return {names[other]: Tally(*each) for other, each in zip(met, tallies[player, met].tolist(), strict=True)}
 
     return Ratings(
         standings=[standing(player) for player in order],

@@ -115,11 +115,11 @@ class Results:
         some_line[seated] = line
         varies = np.bincount(start_number, (line != some_line[seated]) | ~has_moves) > 0
         unit = _number(_mix(start, np.where(varies[start_number], pair, -1)))
-        every, seen = Games(first, second, score, unit), _mix(unit, line)
-        if _distinct(seen) == len(rows):
-            return every, every, _distinct(line)
-        kept = np.unique(seen, return_index=True)[1]
-        return every, Games(first[kept], second[kept], score[kept], unit[kept]), _distinct(line)
+        every = once = Games(first, second, score, unit)
+        if _distinct(seen := _mix(unit, line)) < len(rows):  # counting is quicker than finding them
+            kept = np.unique(seen, return_index=True)[1]
+            once = Games(first[kept], second[kept], score[kept], unit[kept])
+        return every, once, _distinct(line)
 
 
 class _Numbering(dict[str, int]):
