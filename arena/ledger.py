@@ -51,18 +51,19 @@ class Ledger:
             store.add_absence(self.event, absence)
         self._selection = Selection(tournament=self.event.name)
         self._indices = {id: self.players.index(p) for id, p in store.players().items() if p in self.players}
-        self.missing = self._find_missing()
-        """For each pairing, the numbers of the games that were not stored at the start."""
-        self.total = 2 * plan.rounds * len(self.missing)
-        self.done, self.played = self.total - sum(map(len, self.missing.values())), 0
         names = {id: self.players[index].name for id, index in self._indices.items()}
-        self._results = Results(stored_results(store, self._selection, names))
         self._unsaved: list[tuple[Player, Player, int, Played]] = []
         self._test = SprtRun(plan.sprt) if plan.sprt else None
         self._held: dict[int, Played] = {}  # under SPRT, games wait here until all before them are in
         self._tested = 0
-        if self._test:
-            self._resume_test()
+        with store.snapshot():  # or a game that another run stores now would be both missing and rated
+            self.missing = self._find_missing()
+            """For each pairing, the numbers of the games that were not stored at the start."""
+            self._results = Results(stored_results(store, self._selection, names))
+            if self._test:
+                self._resume_test()
+        self.total = 2 * plan.rounds * len(self.missing)
+        self.done, self.played = self.total - sum(map(len, self.missing.values())), 0
 
     @property
     def notices(self) -> list[str]:

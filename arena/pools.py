@@ -19,9 +19,10 @@ def rate_pool(pool: Pool, *stores: Store, anchor: Anchor | None = None) -> Ratin
     """
     results, newest = Results(), dict[str, str]()
     for store in stores:
-        players, seated = store.players(), set[int]()
-        identities = {number: player.identity for number, player in players.items()}
-        results.extend(stored_results(store, Selection(pool=pool, rated_only=True), identities, seated))
+        with store.snapshot():
+            players, seated = store.players(), set[int]()
+            identities = {number: player.identity for number, player in players.items()}
+            results.extend(stored_results(store, Selection(pool=pool, rated_only=True), identities, seated))
         for number in sorted(seated, reverse=True):
             newest.setdefault(identities[number], players[number].name)
     names = dict(zip(newest, distinct_names(newest.values()), strict=True))
@@ -31,8 +32,11 @@ def rate_pool(pool: Pool, *stores: Store, anchor: Anchor | None = None) -> Ratin
 
 def rate_tournament(store: Store, name: str, *, anchor: Anchor | None = None) -> Ratings:
     """Rate one tournament's own games, with each entrant under its own name."""
-    results = Results(stored_results(store, Selection(tournament=name), player_names(store)))
-    return rate(results, anchor=anchor, identities=dict(store.entrants(store.event(name))))
+    with store.snapshot():
+        names = {number: player.name for number, player in store.players().items()}
+        results = Results(stored_results(store, Selection(tournament=name), names))
+        identities = dict(store.entrants(store.event(name)))
+    return rate(results, anchor=anchor, identities=identities)
 
 
 def matching_pools(store: Store, game: str | None, control: TimeControl | None) -> list[Pool]:
@@ -52,10 +56,6 @@ def matching_pools(store: Store, game: str | None, control: TimeControl | None) 
     return found
 
 
-def player_names(store: Store) -> dict[int, str]:
-    return {number: player.name for number, player in store.players().items()}
-
-
 def stored_results(
     store: Store, selection: Selection, names: Mapping[int, str], seated: set[int] | None = None
 ) -> Iterator[Fields]:
@@ -69,7 +69,7 @@ def stored_results(
     columns += "first_seconds, second_seconds, first_turns, second_turns"
     for row in store.select(columns, selection):
         first, second, score, event, number, plies, moves, forfeit, _, _, _, _ = row
-        if first in names and second in names:  # another run may be adding players
+        if first in names and second in names:
             pair = None if number is None else (seeds.get(event), number)
             opening = " ".join(moves.split(" ", plies)[:plies])
             seat(first)

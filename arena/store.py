@@ -65,6 +65,15 @@ class Store:
     def close(self) -> None:
         self._db.close()
 
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Every read in the block sees the same moment, whatever other runs store meanwhile."""
+        self._query("SAVEPOINT reading")
+        try:
+            yield
+        finally:
+            self._query("RELEASE reading")
+
     def add(self, pool: Pool, game_spec: str, seats: Sequence[Player], played: Played, *, rated: bool = True) -> int:
         """Store one game outside any tournament, such as a person's, and return its id."""
         with self._writing():
@@ -120,8 +129,9 @@ class Store:
 
     def events(self) -> list[Event]:
         """The tournaments, newest first."""
-        pools = self._pools()
-        rows = self._query("SELECT id, name, pool, settings, started_at FROM tournaments ORDER BY id DESC")
+        with self.snapshot():
+            pools = self._pools()
+            rows = self._query("SELECT id, name, pool, settings, started_at FROM tournaments ORDER BY id DESC")
         return [Event(id, name, pools[pool][0], json.loads(text), at) for id, name, pool, text, at in rows]
 
     def event(self, name: str) -> Event:
@@ -133,7 +143,8 @@ class Store:
     def pools(self) -> list[Pool]:
         """The pools that hold rated games, the one last played in first."""
         latest = "SELECT id FROM games WHERE pool = ? AND rated ORDER BY id DESC LIMIT 1"
-        found = [(self._query(latest, id), pool) for id, (pool, _) in self._pools().items()]
+        with self.snapshot():
+            found = [(self._query(latest, id), pool) for id, (pool, _) in self._pools().items()]
         return [pool for last, pool in sorted(found, reverse=True) if last]
 
     def key_of(self, game: str) -> str:
@@ -153,8 +164,9 @@ class Store:
         """A page of games, newest first. They are read as they are used."""
         columns = f"id, pool, tournament, first, second, rated, played_at, round, {_PLAYED}"
         order = f"ORDER BY id {'' if oldest_first else 'DESC'} LIMIT {limit:d} OFFSET {offset:d}"
-        rows = self.select(columns, selection, order)
-        pools, players, events = self._pools(), self.players(), {event.id: event for event in self.events()}
+        with self.snapshot():
+            rows = self.select(columns, selection, order)
+            pools, players, events = self._pools(), self.players(), {event.id: event for event in self.events()}
         for id, pool, tournament, first, second, rated, at, number, *row in rows:
             played = Played(row[0], row[1], row[2], row[3], (row[4], row[5]), (row[6], row[7]), row[8], row[9])
             event = events.get(tournament)

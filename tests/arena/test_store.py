@@ -1,9 +1,10 @@
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 
 import pytest
 
-from plyground.arena.pools import rate_pool
+from plyground.arena.pools import rate_pool, rate_tournament
 from plyground.arena.records import Played, Player, Pool, distinct_names, person
 from plyground.arena.store import Selection, Store
 from plyground.games import UserError
@@ -60,6 +61,26 @@ def test_many_writers_can_make_and_share_one_file():
         list(threads.map(write, range(6)))
     with Store() as store:
         assert store.count() == 60
+
+
+def test_a_reader_sees_one_moment_though_another_run_writes_before_each_of_its_statements():
+    numbers = count()
+
+    def write(_=None):
+        name = str(next(numbers))
+        other.open_event(name, Pool(name), name, {"seed": 0})
+        event = other.open_event("shared", COIN, "coin", {"seed": 0})
+        other.enter(event, [BOT, person(name)])
+        other.add_round_games(event, [(BOT, person(name), 0, Played(1, "1"))])
+
+    with Store() as store, Store() as other:
+        write()
+        store._db.set_trace_callback(write)
+        assert all(event.pool.game == event.name for event in store.events() if event.name != "shared")
+        assert {record.tournament for record in store.games()} == {"shared"}
+        with store.snapshot():
+            assert store.count() == len(list(store.games())) == rate_tournament(store, "shared").games
+        assert store.count() < store.count()  # and the other run really is writing
 
 
 def test_other_files_are_refused_and_left_alone(tmp_path):

@@ -16,6 +16,7 @@ from plyground.arena.agenda import Agenda
 from plyground.arena.asking import ask
 from plyground.arena.clocks import Limits, TimeControl
 from plyground.arena.entrants import entrants_of
+from plyground.arena.ledger import Ledger
 from plyground.arena.pools import rate_pool, rate_tournament
 from plyground.arena.processes import usable_cores
 from plyground.arena.schedule import Plan
@@ -186,6 +187,19 @@ def test_two_runs_of_one_tournament_share_a_database_and_store_each_game_once():
     with ThreadPoolExecutor(2) as threads:
         list(threads.map(lambda _: run_here(STRIP, ["random", "rule"], games=400, name="x"), range(2)))
     assert len({play[:3] for play in plays(None)}) == len(stored_games()) == 400
+
+
+def test_games_that_another_run_stores_while_this_one_starts_are_rated_once(monkeypatch):
+    find_missing = Ledger._find_missing
+
+    def overtaken(ledger):
+        missing = find_missing(ledger)
+        monkeypatch.setattr(Ledger, "_find_missing", find_missing)
+        run_here(STRIP, ["random", "rule"], games=20, name="x")
+        return missing
+
+    monkeypatch.setattr(Ledger, "_find_missing", overtaken)
+    assert run_here(STRIP, ["random", "rule"], games=20, name="x").ratings.games == len(stored_games()) == 20
 
 
 def test_with_a_clock_workers_never_outnumber_cores():

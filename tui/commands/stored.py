@@ -34,7 +34,7 @@ def games(
     from plyground.arena.records import RESULT_TEXT
     from plyground.arena.store import Store
 
-    with Store(db, create=False) as store:
+    with Store(db, create=False) as store, store.snapshot():
         selection = _selection(store, game, tournament, player, forfeits)
         total, records = (store.count(selection), list(store.games(selection, limit=limit, offset=(page - 1) * limit)))
     if as_json:
@@ -105,7 +105,7 @@ def export(
     from plyground.arena.store import Store
     from plyground.games import UserError
 
-    with Store(db, create=False) as store:
+    with Store(db, create=False) as store, store.snapshot():
         selection = _selection(store, game, tournament, player, forfeits)
         if not (count := store.count(selection)):
             raise UserError(f"No games in {store.path} match, so nothing was written.")

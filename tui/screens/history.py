@@ -64,7 +64,7 @@ class History(Page):
 
         def read() -> tuple[int, list[GameRecord | Unfinished]]:
             saved = [] if page or selection.tournament else unfinished_games()[0]
-            with Store() as store:
+            with Store() as store, store.snapshot():
                 if self.opponent:
                     met = [g for g in store.games(selection) if self.opponent in (g.first.name, g.second.name)]
                     return len(met), [*met[page * PAGE : (page + 1) * PAGE]]
