@@ -76,7 +76,11 @@ async def running(game=None, agent=None, size=SMALL):
             lambda: hasattr(driver.screen, "sitting") if agent else getattr(driver.screen, "setup", None)
         )
         await pilot.pause()
-        yield driver
+        try:
+            yield driver
+        finally:
+            # Quitting stops the workers before it closes the screens. `run_test` does it the other way round.
+            pilot.app.workers.cancel_all()
 
 
 def bot(folder, body, name="bot"):
