@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TypeAlias
 
@@ -41,9 +41,12 @@ def read_text_file(path: Path) -> Iterator[str]:
 
 
 def pgn_games(path: Path) -> Iterator[PgnGame]:
+    tags_on = lru_cache(8192)(_TAG.findall)  # most lines of tags recur from game to game
     for sections in _sections(path):
         for head, text in sections:
-            pairs = _TAG.findall(head)
+            pairs = []
+            for line in head.rstrip().split("\n"):
+                pairs += tags_on(line)
             if len(tags := dict(pairs)) < len(pairs):  # games that have only tags run into each other
                 tags = {}
                 for key, value in pairs:
