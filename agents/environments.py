@@ -20,6 +20,8 @@ class Environments:
         self.task, self.count = task, count
         self.vector = task.many(count, max_steps)
         self.observations: Floats | None = None
+        self.steps = 0
+        """In all episodes so far."""
 
     def experience(self, policy: Policy, rng: np.random.Generator, horizon: int | None) -> Experience:
         """The next `horizon` steps of each; or with no horizon, one whole episode of each."""
@@ -67,6 +69,7 @@ class Environments:
         observations, rewards, terminated, truncated, _ = self.vector.step(actions + self.task.first_action)
         self.observations = self.task.features(observations)
         self.totals += rewards * self.live
+        self.steps += int(np.count_nonzero(self.live))
         ended = (terminated | truncated) & self.live
         returns += self.totals[ended].tolist()
         self.totals[ended] = 0

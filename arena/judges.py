@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from statistics import fmean, stdev
+from threading import Event
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from plyground.games.control import ControlTask
 
 SCOUT_EPISODES, CHECK_EPISODES, MOST_CHECK_EPISODES = 20, 100, 6400
+LEAST_CHECK_STEPS = 20_000
+"""A check in doubt may go on for this many steps, or for as many as training has taken."""
 
 
 class Verdict(NamedTuple):
@@ -62,10 +65,13 @@ class GameJudge:
 class ControlJudge:
     """`reward` is the mean of the latest training episodes. Once it is promising, fresh episodes decide."""
 
-    def __init__(self, task: "ControlTask", seed: int) -> None:
+    def __init__(self, task: "ControlTask", seed: int, stop: Event | None = None) -> None:
         self.task, self.seed, self.can_tell = task, seed, task.threshold is not None
+        self.stop = stop or Event()
         self.recent: deque[float] = deque(maxlen=20)
-        self.worst = math.inf
+        self.worst, self.trained = math.inf, 0
+        self.failed = False
+        """Whether the present policy has had its check. A second try would give luck a second chance."""
         self.owed = 0
         """Steps of training to wait before the next check, so that checks never take most of a run."""
         self.environments = Environments(task, CHECK_EPISODES)
@@ -74,7 +80,7 @@ class ControlJudge:
 
     def follow(self, policy: Policy, gain: Gain, iteration: int) -> Verdict:
         self.recent += gain.returns
-        self.owed = max(0, self.owed - gain.moves)
+        self.owed, self.trained, self.failed = max(0, self.owed - gain.moves), self.trained + gain.moves, False
         if not self.recent:
             return Verdict({})
         reward, threshold = fmean(self.recent), self.task.threshold
@@ -82,13 +88,17 @@ class ControlJudge:
         # Training explores, and its longest episodes end last, so it lags far behind what the top action earns.
         if threshold is None or self.owed or reward < min(threshold, self.worst + (threshold - self.worst) / 12):
             return Verdict({"reward": reward}, False if self.can_tell else None)
-        return Verdict({"reward": reward}, self.is_solved(policy, iteration))
+        self.failed = not self.is_solved(policy, iteration)
+        return Verdict({"reward": reward}, not self.failed)
 
     def is_solved(self, policy: Policy, iteration: int) -> bool | None:
         """Play more episodes until luck cannot decide: the mean must clear the threshold by 3 standard errors."""
         if self.task.threshold is None:
             return None
+        if self.failed:
+            return False
         rng, returns = np.random.default_rng([self.seed, iteration, 1]), list[float]()
+        last_step = self.environments.steps + max(self.trained, LEAST_CHECK_STEPS)
 
         def counted(observations: Floats) -> Floats:
             self.owed += len(observations) // 2
@@ -104,4 +114,6 @@ class ControlJudge:
             margin, error = fmean(returns) - self.task.threshold, stdev(returns) / math.sqrt(len(returns))
             if margin >= 3 * error or margin < -error:
                 return margin >= 0
+            if self.environments.steps > last_step or self.stop.is_set():
+                break
         return False

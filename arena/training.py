@@ -99,7 +99,7 @@ def train(
 
         resources = Resources(seed, resolve_device(device), workers, executor, actors, scheduler is not None)
         trainer: Trainer = learner.trainer(task, training, resources)
-        judge = _judge(task, trainer, seed)
+        judge = _judge(task, trainer, seed, stop)
         is_staged = isinstance(trainer, Staged)
         default = SMALL_STAGED_MINUTES if is_staged and judge and judge.can_tell else DEFAULT_MINUTES
         limit = Limit(
@@ -184,10 +184,10 @@ def _learner(name: str, task: Task) -> Any:
     return plugin
 
 
-def _judge(task: Task, trainer: Trainer, seed: int) -> Judge | None:
+def _judge(task: Task, trainer: Trainer, seed: int, stop: Event | None) -> Judge | None:
     if not isinstance(trainer, HasPolicy):
         return None
-    return GameJudge(task) if isinstance(task, Game) else ControlJudge(task, seed)
+    return GameJudge(task) if isinstance(task, Game) else ControlJudge(task, seed, stop)
 
 
 @contextmanager

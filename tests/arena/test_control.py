@@ -1,3 +1,6 @@
+from itertools import cycle
+from threading import Event
+
 import gymnasium
 import numpy as np
 import pytest
@@ -5,6 +8,7 @@ from PIL import Image
 
 from plyground.agents.models import read_model
 from plyground.agents.runs import read_metrics
+from plyground.agents.trainer import Gain
 from plyground.arena.curves import across_seeds, find_runs
 from plyground.arena.evaluation import Controller
 from plyground.arena.judges import ControlJudge
@@ -63,6 +67,39 @@ def test_luck_does_not_decide_what_is_solved():
     for iteration in range(30):  # one run of 100 episodes in six would pass the worse action
         assert not judge.is_solved(lambda seen: np.tile([1, 0], (len(seen), 1)), iteration)
         assert judge.is_solved(lambda seen: np.tile([0, 1], (len(seen), 1)), iteration)
+
+
+class Seesaw(Lottery):
+    """Episodes of 50 steps, which earn 0 in one copy and 1 in the next. No check can tell that from a half."""
+
+    rewards = cycle([0.0, 1.0])
+
+    def __init__(self):
+        self.steps, self.reward = 0, next(self.rewards)
+
+    def step(self, action):
+        self.steps += 1
+        over = self.steps % 50 == 0
+        return 7, self.reward * over, over, False, {}
+
+
+gymnasium.register("Seesaw-v0", Seesaw, reward_threshold=0.5)
+
+
+def test_a_check_in_doubt_costs_little_more_than_the_training_and_is_not_repeated():
+    stop = Event()
+    judge = ControlJudge(load_task("gym:id=Seesaw-v0"), 0, stop)
+
+    def steps_after(trained):
+        before, judge.owed = judge.environments.steps, 0
+        assert judge.follow(np.zeros_like, Gain(1, trained, {}, returns=[0.5]), 0).solved is False
+        assert judge.is_solved(np.zeros_like, 1) is False  # as the end of a run asks
+        return judge.environments.steps - before
+
+    assert steps_after(1000) == 25_000
+    assert steps_after(30_000) == 35_000
+    stop.set()
+    assert steps_after(1000) == 5000
 
 
 def test_with_no_threshold_nothing_can_tell(tmp_path):
