@@ -186,7 +186,6 @@ async def main() -> None:
         async with Plyground().run_test(size=LARGE) as pilot:
             for name in arguments.scene or SCENES:
                 await SCENES[name](Tour(pilot, out, everything=bool(arguments.all)))
-            pilot.app.workers.cancel_all()  # as quitting does, before the screens close
 
 
 if __name__ == "__main__":

@@ -77,7 +77,8 @@ class Plyground(App[UserError]):
                     reached = asyncio.Event()
                     with suppress(TimeoutError):  # it may be removed meanwhile
                         if node.call_later(reached.set):
-                            await asyncio.wait_for(reached.wait(), 0.2)
+                            async with asyncio.timeout(0.2):  # `wait_for` can miss a cancellation, and outlive quitting
+                                await reached.wait()
 
     def watch_theme(self, old: str, new: str) -> None:
         if self.is_running and old != new and not self.ansi_color:

@@ -79,8 +79,10 @@ async def running(game=None, agent=None, size=SMALL):
         try:
             yield driver
         finally:
-            # Quitting stops the workers before it closes the screens. `run_test` does it the other way round.
-            pilot.app.workers.cancel_all()
+            # Quit as a person does. Left to itself, `run_test` closes the screens while keys are still being handled.
+            pilot.app.exit()
+            while pilot.app.is_running:
+                await asyncio.sleep(0.01)
 
 
 def bot(folder, body, name="bot"):

@@ -1,12 +1,15 @@
 """Whatever a bot or a user does, the app lives on and says what happened."""
 
+import asyncio
+
 import psutil
 import pytest
+from textual.events import Key
 
 from plyground.arena import play_bot
 from plyground.arena.clocks import Limits
 from plyground.tui.app import Plyground
-from tests.tui.driving import LARGE, bot, running
+from tests.tui.driving import LARGE, Driver, bot, running
 
 
 async def test_an_error_and_a_name_appear_literally_everywhere(tmp_path):
@@ -111,6 +114,23 @@ async def test_a_bad_spec_from_the_command_line_ends_the_app_with_its_error(game
     app = Plyground(game, agent)
     error = await app.run_async(headless=True)
     assert message in str(error)
+
+
+@pytest.mark.parametrize("turns_of_the_loop", range(6))
+async def test_keys_that_still_wait_when_the_app_ends_are_dropped(turns_of_the_loop):
+    async def type_and_quit(pilot):
+        await Driver(pilot).see("Take coins")
+        for _ in range(3000):
+            app.post_message(Key("f9", None))
+        while app._keys.qsize() < 2000:
+            await asyncio.sleep(0)
+        for _ in range(turns_of_the_loop):
+            await asyncio.sleep(0)
+        app.exit()
+
+    app = Plyground("coin")
+    await app.run_async(headless=True, auto_pilot=type_and_quit)
+    assert app.return_code == 0 and not app._keys.empty()
 
 
 async def test_a_damaged_store_and_a_damaged_save_are_explained_and_kept(home):
