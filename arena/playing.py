@@ -174,6 +174,8 @@ def unfinished_games() -> tuple[list[Unfinished], list[str]]:
                 problems.append(f"{file} has format {version}, and this plyground reads {FORMAT}. Upgrade it.")
             else:
                 games.append(Unfinished.model_validate_json(text).model_copy(update={"id": file.stem}))
+        except FileNotFoundError:
+            pass  # it has just been finished
         except (OSError, UnicodeError, ValidationError):
             problems.append(f"The saved game {file} is damaged.")
     return sorted(games, key=lambda game: -game.saved_at), problems

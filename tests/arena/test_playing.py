@@ -137,3 +137,9 @@ def test_a_person_climbs_the_ladder_by_rated_games_alone(tmp_path, monkeypatch):
     assert after.you.games == 4 and after.you.low < after.you.elo < after.you.high
     assert after.you.elo > after.ratings["rule"].elo and after.suggestion == seats[2]
     assert not rated_sitting(game, seat_for("mcts", MASTER)).rated
+
+
+def test_a_save_that_vanishes_while_the_saves_are_listed_is_not_called_damaged(home):
+    (home / "unfinished").mkdir(parents=True)
+    (home / "unfinished" / "finished.json").symlink_to(home / "nowhere")  # listed, and then not there
+    assert unfinished_games() == ([], [])
