@@ -88,7 +88,11 @@ def test_workers_play_different_games(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(("how", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
 def test_a_run_that_is_killed_or_interrupted_resumes_to_the_same_model(tmp_path, how, status):
-    saving_often = "import plyground.arena.training as t, plyground.tui.cli as cli; t.SAVE_SECONDS = 0; cli.main()"
+    # It saves at every iteration, and dawdles over the last ten, so that even a late signal finds it running.
+    saving_often = (
+        "import time, plyground.arena.training as t, plyground.tui.cli as cli; t.SAVE_SECONDS = 0; flat = t._flat;"
+        "t._flat = lambda now: time.sleep(now.iteration > 80) or flat(now); cli.main()"
+    )
     arguments = ["train", "coin", "reinforce", "--iterations", "90", "--out", tmp_path / "broken"]
     with subprocess.Popen([sys.executable, "-c", saving_often, *arguments]) as process:
         while len(read_metrics(tmp_path / "broken")) < 3 and process.poll() is None:

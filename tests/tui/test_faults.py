@@ -119,11 +119,10 @@ async def test_a_bad_spec_from_the_command_line_ends_the_app_with_its_error(game
 @pytest.mark.parametrize("turns_of_the_loop", range(6))
 async def test_keys_that_still_wait_when_the_app_ends_are_dropped(turns_of_the_loop):
     async def type_and_quit(pilot):
-        await Driver(pilot).see("Take coins")
+        await (driver := Driver(pilot)).see("Take coins")
         for _ in range(3000):
             app.post_message(Key("f9", None))
-        while app._keys.qsize() < 2000:
-            await asyncio.sleep(0)
+        await driver.until(app._keys.qsize)
         for _ in range(turns_of_the_loop):
             await asyncio.sleep(0)
         app.exit()
