@@ -1,7 +1,6 @@
 """Model files: safetensors weights with their metadata in the header, so that one file is a whole model."""
 
 import hashlib
-import os
 import re
 import shlex
 from collections.abc import Mapping
@@ -16,6 +15,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from plyground.games import Game, UserError, game_key, game_spec
+from plyground.games.files import write_whole
 from plyground.games.home import home, located
 
 FORMAT = 1
@@ -62,19 +62,6 @@ def save_model(path: Path, model: Model) -> None:
     metadata = model.metadata.model_copy(update={"checksum": _checksum(model.arrays)})
     arrays = {name: np.asarray(array, order="C") for name, array in model.arrays.items()}
     write_whole(path, save(arrays, {"plyground": metadata.model_dump_json()}))
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Replace a file in one step, so that a kill or a full disk leaves the old one whole."""
-    draft = path.with_name(path.name + ".part")
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def read_model(path: Path, *, with_arrays: bool = True) -> Model:

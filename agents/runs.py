@@ -10,9 +10,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from plyground.agents.models import MODEL_FILE, Metadata, Model, read_model, save_model, write_whole
+from plyground.agents.models import MODEL_FILE, Metadata, Model, read_model, save_model
 from plyground.agents.trainer import Diverged, Trainer
 from plyground.games import Spec, UserError
+from plyground.games.files import drop_drafts, write_whole
 
 STATE_FILE = "resume.safetensors"
 METRICS_FILE = "metrics.jsonl"
@@ -34,6 +35,8 @@ class RunFolder:
         except BlockingIOError:
             os.close(self._lock)
             raise UserError(f"Another run is training in {self.path}.") from None
+        drop_drafts(self.path)
+        drop_drafts(self.path / CHECKPOINTS)
         return self
 
     def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
@@ -70,7 +73,6 @@ class RunFolder:
 
     def keep_checkpoint(self, metadata: Metadata, trainer: Trainer) -> None:
         """Keep the model as it is now, to be rated later. The most crowded old one makes room."""
-        (self.path / CHECKPOINTS).mkdir(exist_ok=True)
         save_model(self.path / CHECKPOINTS / f"{metadata.iterations}.safetensors", _finite_model(metadata, trainer))
         kept = checkpoints(self.path)
         if len(kept) > MOST_CHECKPOINTS:

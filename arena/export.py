@@ -8,13 +8,13 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TextIO
 
 from plyground.arena.pgn_writing import write_game
 from plyground.arena.records import GameRecord, printable
 from plyground.games import UserError
 from plyground.games.errors import suggest
+from plyground.games.files import replacing
 
 if TYPE_CHECKING:
     from plyground.arena.ratings import Ratings
@@ -58,7 +58,7 @@ def _moment(timestamp: float) -> str:
 def export_games(records: Iterable[GameRecord], path: Path) -> None:
     """In the format that the file's suffix names."""
     suffix = _format(path, GAME_FORMATS)
-    with replacing(path) as draft, open_text(draft) as file:
+    with exporting(path) as draft, open_text(draft) as file:
         if suffix == ".pgn":
             file.writelines(map(write_game, records))
         elif suffix == ".csv":
@@ -73,7 +73,7 @@ def export_games(records: Iterable[GameRecord], path: Path) -> None:
 def export_ratings(ratings: "Ratings", path: Path, title: str = "") -> None:
     """The standings as a table, or as a figure with their intervals, as the file's suffix says."""
     suffix = _format(path, RATING_FORMATS)
-    with replacing(path) as draft:
+    with exporting(path) as draft:
         if suffix == ".json":
             draft.write_text(json.dumps({"version": FORMAT_VERSION, **ratings.document()}, indent=1) + "\n")
         elif suffix == ".csv":
@@ -132,12 +132,10 @@ def open_text(path: Path) -> TextIO:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write, which takes the file's place only once it is whole."""
+def exporting(path: Path) -> Iterator[Path]:
+    """A draft of a file that the user has named."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=path.parent, prefix=".draft") as folder:
-            yield (draft := Path(folder) / path.name)
-            draft.replace(path)
+        with replacing(path) as draft:
+            yield draft
     except OSError as error:
         raise UserError(f"Cannot write {path}: {error.strerror}.") from error

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from plyground.arena.export import open_text, replacing
+from plyground.arena.export import exporting, open_text
 from plyground.arena.records import RESULT_TEXT, distinct_names, printable
 from plyground.arena.store import Selection, Store
 
@@ -26,7 +26,7 @@ def export_failures(store: Store, tournament: str, folder: Path) -> list[Path]:
     stems = distinct_names(re.sub(r"[^\w-]+", "_", name).strip("_")[:60].lower() or "bot" for name in reports)
     paths = [folder / f"{stem}.txt" for stem in stems]
     for path, (name, texts) in zip(paths, reports.items(), strict=True):
-        with replacing(path) as draft, open_text(draft) as file:
+        with exporting(path) as draft, open_text(draft) as file:
             file.write(printable(f"Failures of {name} in the tournament {tournament}\n\n" + "\n".join(texts), "\n\t"))
     return paths
 

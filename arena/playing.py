@@ -15,6 +15,7 @@ from plyground.arena.records import Ending, Played, Player
 from plyground.arena.referee import first_seat_score
 from plyground.arena.store import Store
 from plyground.games import Game, State, UserError, game_spec, load_game, move_name, replay
+from plyground.games.files import write_whole
 from plyground.games.home import home
 from plyground.games.protocol import Solved
 
@@ -120,10 +121,7 @@ class Sitting:
             return
         fields = {"game": game_spec(self.game), "seats": self.seats, "moves": self.names, "rated": self.rated}
         text = Unfinished(id=self.id, saved_at=time.time(), **fields).model_dump_json()
-        draft = _file_of(self.id).with_suffix(".draft")
-        draft.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(_file_of(self.id))
+        write_whole(_file_of(self.id), text.encode())
 
     def discard(self) -> None:
         _file_of(self.id).unlink(missing_ok=True)

@@ -10,6 +10,7 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 from plyground.arena.curves import AXES, Curve, Run, across_seeds, checkpoint_elos, find_runs
+from plyground.arena.export import exporting
 from plyground.games import UserError, game_key, load_game
 from plyground.games.errors import suggest
 
@@ -54,10 +55,8 @@ def plot_runs(
     with mpl.rc_context({"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}):
         figure = _draw(_groups(runs, curves), names, marks, f"{by}s")
         figure.suptitle(", ".join(sorted(keys)))
-        try:
-            figure.savefig(out, dpi=130)
-        except OSError as error:
-            raise UserError(f"Cannot write {out}: {error.strerror}.") from error
+        with exporting(out) as draft:
+            figure.savefig(draft, dpi=130)
 
 
 def _groups(runs: list[Run], curves: list[dict[str, Curve]]) -> dict[str, list[dict[str, Curve]]]:

@@ -8,11 +8,11 @@ from random import Random
 from platformdirs import user_cache_path
 from pydantic import TypeAdapter, ValidationError
 
-from plyground.agents.models import write_whole
 from plyground.arena.fingerprints import pool_of, product_hash
 from plyground.arena.labels import Labelled, sample_positions
 from plyground.arena.openings import position_after
 from plyground.games import Game
+from plyground.games.files import write_whole
 
 _STORED = TypeAdapter(list[tuple[tuple[int, ...], dict[int, float]]])
 """Each position's moves and scores."""
@@ -29,6 +29,5 @@ def solved_sample(
         return [Labelled(position_after(game, moves), moves, scores) for moves, scores in stored]
     positions = sample_positions(game, count, Random(0), nodes, report)
     with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, _STORED.dump_json([(position.moves, position.scores) for position in positions]))
     return positions
