@@ -24,6 +24,8 @@ FEWEST_GAMES, MOST_GAMES = 16, 4096
 VALUE_WEIGHT, WEIGHT_DECAY, WARM_UP_STEPS, AVERAGED_STEPS = 2.0, 0.05, 20, 100
 BOLD_STEPS = 10_000
 """After about this many, steps shrink, so that a long run forgets less of what it has learnt."""
+TOO_LATE_TO_GROW = 0.75
+"""Past this share of its time, a run would end with a slower network that had not yet learnt more."""
 FIRST_WINDOW = 20_000
 """Until there are this many positions, all are learnt from."""
 
@@ -48,7 +50,7 @@ class AlphaZeroTrainer:
 
     def iterate(self, step: Step) -> Gain:
         shape = self.settings.architecture(self.game, self.replay.seen)
-        if shape != self.network.shape:
+        if shape != self.network.shape and (step.seconds is None or step.fraction < TOO_LATE_TO_GROW):
             self._adopt(self.average.grown(shape, step.rng))
         jobs = self._jobs(step)
         executor = self.resources.executor

@@ -17,7 +17,7 @@ from plyground.agents.learning import zero_trainer
 from plyground.agents.learning.selfplay import self_play
 from plyground.agents.models import MODEL_FILE, read_model
 from plyground.agents.runs import RunFolder, checkpoints, read_metrics
-from plyground.agents.trainer import Diverged
+from plyground.agents.trainer import Diverged, Resources, Step
 from plyground.arena import training
 from plyground.arena.checking import check_agent
 from plyground.arena.grading import grade
@@ -115,7 +115,7 @@ def test_a_full_disk_leaves_the_last_save_whole(tmp_path, monkeypatch):
 
     with monkeypatch.context() as patch, pytest.raises(UserError, match="No space left on device"):
         train("coin", "reinforce", tmp_path, iterations=4, report=lambda _: patch.setattr(os, "fsync", full))
-    assert checksum(tmp_path) == before and not list(tmp_path.glob("*.part"))
+    assert checksum(tmp_path) == before and not list(tmp_path.glob(".*"))
     assert train("coin", "reinforce", tmp_path, iterations=4).iterations == len(read_metrics(tmp_path)) == 4
 
 
@@ -261,3 +261,15 @@ def test_a_run_of_the_first_release_does_not_start_to_grow(tmp_path, monkeypatch
 def test_a_network_may_read_only_the_first_planes(tmp_path):
     train("connect-four", "alphazero:games=16,planes=2", tmp_path, iterations=1, workers=1)
     assert read_model(tmp_path).arrays["network/trunk.0.weight"].shape[1] == 2
+
+
+@pytest.mark.parametrize(("seconds", "channels"), [(60, [4, 4, 6, 6]), (None, [4, 6, 6, 6])])
+def test_a_tower_does_not_grow_when_the_time_is_nearly_up(monkeypatch, seconds, channels):
+    monkeypatch.setattr(alphazero, "SIZES", (alphazero.Size(0, 4, 1, 1), alphazero.Size(1, 6, 2, 1)))
+    trainer = zero_trainer.AlphaZeroTrainer(
+        load_game("tic-tac-toe"), alphazero.AlphaZeroTraining(games=16), Resources()
+    )
+    # The run nears its end, is resumed with a larger budget, and nears its end again.
+    for iteration, fraction in enumerate([0, 0.9, 0.5, 0.9]):
+        trainer.iterate(Step(iteration, np.random.default_rng(iteration), fraction, seconds))
+        assert trainer.networks["network"]["channels"] == channels[iteration]
