@@ -30,7 +30,7 @@ class Optimiser:
             weight.grad = None
         loss.backward()  # type: ignore[no-untyped-call]
         gradients = {weight: weight.grad for weight in self.memories if weight.grad is not None}
-        size = torch.nn.utils.clip_grad_norm_(list(gradients), self.clip or torch.inf, foreach=True)
+        size = torch.nn.utils.clip_grad_norm_(list(gradients), self.clip or torch.inf)
         if not torch.isfinite(size + loss.detach()):
             raise Diverged("Training diverged: a loss is not a number. Try a lower learning_rate.")
         with torch.no_grad():

@@ -74,6 +74,8 @@ class AlphaZeroTrainer:
         settings, resources = self.settings, self.resources
         in_process = not resources.is_remote and (self.replay.rules.is_compiled or resources.executor is None)
         simulations = round(settings.simulations * settings.size(self.replay.seen).effort)
+        # A cluster's workers may have no GPU, and Apple's crashes when two threads use it.
+        shares_gpu = resources.device.startswith("cuda") and not resources.is_remote
         job = Job(
             game=self.game if in_process else game_spec(self.game),
             shape=self.average.shape,
@@ -81,7 +83,7 @@ class AlphaZeroTrainer:
             settings=settings.model_copy(update={"simulations": simulations}),
             games=self.games if step.seconds else math.ceil(settings.games / resources.actors),
             rng=step.rng,
-            device="cpu" if resources.is_remote else resources.device,
+            device=resources.device if shares_gpu else "cpu",
             seconds=min(4 * self._iteration_seconds(step), (1 - step.fraction) * (step.seconds or math.inf)),
         )
         return [job._replace(rng=rng) for rng in step.rng.spawn(resources.actors)]
