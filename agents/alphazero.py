@@ -31,7 +31,7 @@ class Size(NamedTuple):
 
 
 # A small network plays the most games, which counts at first. A larger one learns more from each, which counts later.
-SIZES = (Size(0, 16, 1, 1), Size(12_000_000, 24, 2, 1.4))
+SIZES = (Size(0, 16, 1, 1), Size(4_000_000, 24, 2, 1.4))
 
 
 def is_large_board(observation: tuple[int, ...]) -> bool:
@@ -48,7 +48,7 @@ class AlphaZeroTraining(NetworkSettings):
     simulations: int = Field(20, ge=2, le=10_000)
     """Simulations for each move of self-play, at the start of the run."""
     growth: bool = True
-    """As a run goes on, search more, and enlarge a tower whose size is not set."""
+    """In a long run, enlarge a tower whose size is not set, and from then on search more."""
     exploration: float = Field(1.5, ge=0, le=1000)
     """How much the search tries moves that it knows little of."""
     temperature: float = Field(0.5, gt=0)
@@ -71,11 +71,12 @@ class AlphaZeroTraining(NetworkSettings):
     def for_task(self, game: Game) -> Self:
         return self if is_large_board(observation_shape(game)) else self.over(FOR_OTHER_GAMES)
 
-    def size(self, moves: int) -> Size:
-        return max(size for size in SIZES if size.moves <= moves * self.growth)
+    def effort(self, game: Game, shape: Architecture) -> float:
+        return next((size.effort for size in SIZES if self.architecture(game, size.moves) == shape), 1)
 
     def architecture(self, game: Game, moves: int = 0) -> Architecture:
-        size = self.size(moves if self.channels is None and self.blocks is None else 0)
+        may_grow = self.growth and self.channels is None and self.blocks is None
+        size = max(size for size in SIZES if size.moves <= moves * may_grow)
         return self.shape(
             Architecture(
                 observation=observation_shape(game),

@@ -6,6 +6,7 @@ fills in defaults, and an attribute `for_control` if it can learn Gymnasium task
 the learner may be given a cluster as its executor.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from typing import Any, NamedTuple, Protocol, runtime_checkable
@@ -45,6 +46,10 @@ class Step(NamedTuple):
     """How much of the budget is spent."""
     seconds: float | None
     """The whole run's time budget. None when it counts iterations: then nothing may depend on a clock."""
+
+    @property
+    def seconds_left(self) -> float:
+        return (1 - self.fraction) * self.seconds if self.seconds else math.inf
 
     @property
     def cooling(self) -> float:

@@ -24,8 +24,8 @@ FEWEST_GAMES, MOST_GAMES = 16, 4096
 VALUE_WEIGHT, WEIGHT_DECAY, WARM_UP_STEPS, AVERAGED_STEPS = 2.0, 0.05, 20, 100
 BOLD_STEPS = 10_000
 """After about this many, steps shrink, so that a long run forgets less of what it has learnt."""
-TOO_LATE_TO_GROW = 0.75
-"""Past this share of its time, a run would end with a slower network that had not yet learnt more."""
+SECONDS_TO_GROW = 20 * 60
+"""With less time left, a run would end with a slower network that had not yet learnt more."""
 FIRST_WINDOW = 20_000
 """Until there are this many positions, all are learnt from."""
 
@@ -50,7 +50,7 @@ class AlphaZeroTrainer:
 
     def iterate(self, step: Step) -> Gain:
         shape = self.settings.architecture(self.game, self.replay.seen)
-        if shape != self.network.shape and (step.seconds is None or step.fraction < TOO_LATE_TO_GROW):
+        if shape != self.network.shape and step.seconds_left > SECONDS_TO_GROW:
             self._adopt(self.average.grown(shape, step.rng))
         jobs = self._jobs(step)
         executor = self.resources.executor
@@ -73,7 +73,7 @@ class AlphaZeroTrainer:
     def _jobs(self, step: Step) -> list[Job]:
         settings, resources = self.settings, self.resources
         in_process = not resources.is_remote and (self.replay.rules.is_compiled or resources.executor is None)
-        simulations = round(settings.simulations * settings.size(self.replay.seen).effort)
+        simulations = round(settings.simulations * settings.effort(self.game, self.network.shape))
         # A cluster's workers may have no GPU, and Apple's crashes when two threads use it.
         shares_gpu = resources.device.startswith("cuda") and not resources.is_remote
         job = Job(
@@ -84,7 +84,7 @@ class AlphaZeroTrainer:
             games=self.games if step.seconds else math.ceil(settings.games / resources.actors),
             rng=step.rng,
             device=resources.device if shares_gpu else "cpu",
-            seconds=min(4 * self._iteration_seconds(step), (1 - step.fraction) * (step.seconds or math.inf)),
+            seconds=min(4 * self._iteration_seconds(step), step.seconds_left),
         )
         return [job._replace(rng=rng) for rng in step.rng.spawn(resources.actors)]
 

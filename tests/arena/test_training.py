@@ -263,13 +263,16 @@ def test_a_network_may_read_only_the_first_planes(tmp_path):
     assert read_model(tmp_path).arrays["network/trunk.0.weight"].shape[1] == 2
 
 
-@pytest.mark.parametrize(("seconds", "channels"), [(60, [4, 4, 6, 6]), (None, [4, 6, 6, 6])])
-def test_a_tower_does_not_grow_when_the_time_is_nearly_up(monkeypatch, seconds, channels):
-    monkeypatch.setattr(alphazero, "SIZES", (alphazero.Size(0, 4, 1, 1), alphazero.Size(1, 6, 2, 1)))
+@pytest.mark.parametrize(("seconds", "grows_at"), [(600, 4), (3600, 2), (None, 1)])
+def test_a_run_grows_only_with_time_to_gain_by_it(monkeypatch, seconds, grows_at):
+    monkeypatch.setattr(alphazero, "SIZES", (alphazero.Size(0, 4, 1, 1), alphazero.Size(1, 6, 2, 2)))
+    jobs = []
+    monkeypatch.setattr(zero_trainer, "self_play", lambda job: jobs.append(job) or self_play(job))
     trainer = zero_trainer.AlphaZeroTrainer(
         load_game("tic-tac-toe"), alphazero.AlphaZeroTraining(games=16), Resources()
     )
     # The run nears its end, is resumed with a larger budget, and nears its end again.
     for iteration, fraction in enumerate([0, 0.9, 0.5, 0.9]):
         trainer.iterate(Step(iteration, np.random.default_rng(iteration), fraction, seconds))
-        assert trainer.networks["network"]["channels"] == channels[iteration]
+    sizes = [(job.shape.channels, job.settings.simulations) for job in jobs]
+    assert sizes == [(4, 20)] * grows_at + [(6, 40)] * (4 - grows_at)
