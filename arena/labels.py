@@ -4,13 +4,18 @@ from collections.abc import Callable, Iterator
 from random import Random
 from typing import NamedTuple
 
+import numpy as np
+
 from plyground.agents import Turn
+from plyground.agents.scores import WIN
 from plyground.agents.solving import Solver
-from plyground.games import Game, State
+from plyground.games import Game, State, winner
 
 MOST_LISTED = 6000
 """A game with more unfinished positions than this is sampled, not listed."""
 LONGEST_WALK = 300
+_END = -1
+"""Where a move that ends the game leads: to the last of the values, which is always a win's."""
 
 
 class Labelled(NamedTuple):
@@ -29,24 +34,42 @@ class Labelled(NamedTuple):
 
 
 def every_position(game: Game) -> list[Labelled] | None:
-    """All unfinished positions, solved; or None if there are too many, or the solver fails."""
-    paths: dict[State, tuple[int, ...]] = {game.initial_state(): ()}
-    unfinished = list(paths)
-    for state in unfinished:
+    """All unfinished positions, solved, the latest first; or None if there are too many."""
+    listed = [Labelled(game.initial_state(), (), {})]
+    numbers, links = {listed[0].state: 0}, []
+    for number, (state, moves, _) in enumerate(listed):
+        mover = game.current_player(state)
         for action in game.legal_actions(state):
             after = game.next_state(state, action)
-            if after not in paths and game.returns(after) is None:
-                paths[after] = (*paths[state], action)
-                unfinished.append(after)
-        if len(unfinished) > MOST_LISTED:
+            if (returns := game.returns(after)) is not None:
+                links.append((number, action, _END, {None: 0, mover: 1}.get(winner(returns), -1)))
+                continue
+            if numbers.setdefault(after, len(listed)) == len(listed):
+                listed.append(Labelled(after, (*moves, action), {}))
+            links.append((number, action, numbers[after], 1 if game.current_player(after) == mover else -1))
+        if len(listed) > MOST_LISTED:
             return None
-    solver, labelled = Solver(game), []
-    for state in reversed(unfinished):  # late positions first: they fill the table for the earlier ones
-        scores = solver.scores(state, Turn(game, paths[state], Random(0)), nodes=200_000)
-        if scores is None:
-            return None
-        labelled.append(Labelled(state, paths[state], dict(scores)))
-    return labelled
+    for (number, action, *_), score in zip(links, _solve_backwards(links, len(listed)), strict=True):
+        listed[number].scores[action] = score
+    return listed[::-1]
+
+
+def _solve_backwards(links: list[tuple[int, int, int, int]], count: int) -> list[int]:
+    """Each move's exact score. A link is a position, an action, where that leads, and the sign of its value there.
+
+    Each sweep carries the results one ply further back. Play that never ends stays a draw, as the referee rates it.
+    With all positions at hand, this is a hundred times faster than a search from each.
+    """
+    sources, _, targets, signs = np.array(links, np.int64).reshape(-1, 4).T
+    values = np.append(np.zeros(count, np.int64), WIN)
+    while True:
+        scores = signs * values[targets]
+        scores -= np.sign(scores)  # one ply earlier
+        best = np.append(np.full(count, -WIN), WIN)
+        np.maximum.at(best, sources, scores)
+        if np.array_equal(best, values):
+            return scores.tolist()  # type: ignore[no-any-return]
+        values = best
 
 
 def sample_positions(

@@ -1,11 +1,13 @@
 import pytest
 from scipy.stats import binomtest
 
+from plyground.agents import Turn
+from plyground.agents.solving import Solver
 from plyground.arena import samples
 from plyground.arena.grading import grade, wilson_interval
 from plyground.arena.label_files import read_positions
 from plyground.arena.labels import every_position
-from plyground.games import UserError, load_game
+from plyground.games import UserError, load_game, move_names, replay
 from tests.truth import ENDLESS, STRIP, move_scores, positions, sign
 
 # On a pile of 7: the moves so far, then the scores of taking one and of taking two.
@@ -65,7 +67,17 @@ def test_the_solvers_labels_are_true():
         each.state: {action: sign(score) for action, score in each.scores.items()} for each in every_position(game)
     }
     assert labels == {s: {a: sign(score) for a, score in move_scores(game, s).items()} for s in positions(game)}
-    assert every_position(load_game(ENDLESS)) is None
+    assert [each.scores for each in every_position(load_game(ENDLESS))] == [{0: 0, 1: 0}] * 6
+    assert every_position(load_game("connect-four")) is None
+
+
+@pytest.mark.parametrize("spec", [STRIP, "coin:pile=30,take=3", "tic-tac-toe"])
+def test_a_listed_game_has_the_scores_that_a_search_finds(spec):
+    game = load_game(spec)
+    solver = Solver(game)
+    for state, moves, scores in every_position(game)[::7]:
+        assert replay(game, move_names(game, moves))[0] == state
+        assert scores == solver.scores(state, Turn(game, moves))
 
 
 def test_with_no_file_the_solver_labels_a_large_game(monkeypatch):
