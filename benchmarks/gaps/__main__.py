@@ -17,12 +17,12 @@ from tempfile import TemporaryDirectory
 from rich.console import Console
 from rich.table import Table
 
-from benchmarks.gaps import moves, screens, start_up, stored, tournaments, trainers
+from benchmarks.gaps import moves, own_game, screens, start_up, stored, tournaments, trainers
 from benchmarks.gaps.timing import Gap
 
 GROUPS = {
     module.__name__.rpartition(".")[2]: module.gaps
-    for module in (start_up, moves, trainers, tournaments, stored, screens)
+    for module in (start_up, moves, trainers, own_game, tournaments, stored, screens)
 }
 
 
