@@ -4,6 +4,9 @@ A win in `n` plies scores `WIN - n`, a loss in `n` the negative of that, and a d
 fastest win or the longest defence.
 """
 
+from collections.abc import Sequence
+
+from plyground.games import winner
 from plyground.games.compiling import helper
 from plyground.games.kernels import OUTCOME, PLAYER, Rules, Words, call_play, call_winning, copy_state
 
@@ -28,6 +31,11 @@ def winning_action(rules: Rules, state: Words, actions: Words, count: int, scrat
         if scratch[OUTCOME] == state[PLAYER]:
             return actions[index]  # type: ignore[no-any-return]
     return -1
+
+
+def result_for(seat: int, returns: Sequence[float]) -> int:
+    """1, 0 or -1: whether a finished game is a win, a draw or a loss for a seat."""
+    return {None: 0, seat: 1}.get(winner(returns), -1)
 
 
 def as_value(score: int) -> float:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from plyground.agents.alphabeta import advance, empty_stack
 from plyground.agents.budget import Budget
 from plyground.agents.protocol import Decision, Turn
-from plyground.agents.scores import GUESS, WIN, as_value, one_ply_earlier
-from plyground.games import Game, State, winner
+from plyground.agents.scores import GUESS, WIN, as_value, one_ply_earlier, result_for
+from plyground.games import Game, State
 from plyground.games.kernels import Words
 from plyground.games.native import native
 from plyground.games.protocol import MAX_PLIES
@@ -56,7 +56,7 @@ class Solver:
         for action in game.legal_actions(state):
             after = game.next_state(state, action)
             if (returns := game.returns(after)) is not None:
-                score = {None: 0, mover: WIN}.get(winner(returns), -WIN)
+                score = WIN * result_for(mover, returns)
             elif finding := self.solve(after, Turn(game, [*turn.moves, action], turn.rng), budget):
                 score = finding.score if game.current_player(after) == mover else -finding.score
             else:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from plyground.agents import Turn
-from plyground.agents.scores import WIN
+from plyground.agents.scores import WIN, result_for
 from plyground.agents.solving import Solver
-from plyground.games import Game, State, winner
+from plyground.games import Game, State
 
 MOST_LISTED = 6000
 """A game with more unfinished positions than this is sampled, not listed."""
@@ -42,7 +42,7 @@ def every_position(game: Game) -> list[Labelled] | None:
         for action in game.legal_actions(state):
             after = game.next_state(state, action)
             if (returns := game.returns(after)) is not None:
-                links.append((number, action, _END, {None: 0, mover: 1}.get(winner(returns), -1)))
+                links.append((number, action, _END, result_for(mover, returns)))
                 continue
             if numbers.setdefault(after, len(listed)) == len(listed):
                 listed.append(Labelled(after, (*moves, action), {}))
