@@ -135,7 +135,7 @@ def open_text(path: Path) -> TextIO:
 def exporting(path: Path) -> Iterator[Path]:
     """A draft of a file that the user has named."""
     try:
-        with replacing(path) as draft:
+        with replacing(path, through_links=True) as draft:
             yield draft
     except OSError as error:
         raise UserError(f"Cannot write {path}: {error.strerror}.") from error

@@ -11,9 +11,9 @@ _DRAFTS = ".plyground-draft-"
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write, which takes the file's place only once it is whole. Links and permissions stay."""
-    target = path.resolve() if path.is_file() else path
+def replacing(path: Path, *, through_links: bool = False) -> Iterator[Path]:
+    """A draft to write, which takes the file's place only once it is whole. Its permissions stay."""
+    target = path.resolve() if through_links and path.is_file() else path
     target.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=target.parent, prefix=_DRAFTS) as folder:
         yield (draft := Path(folder) / path.name)

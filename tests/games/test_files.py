@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from plyground.arena.export import exporting
 from plyground.arena.training import train
 from plyground.games.files import replacing, write_whole
 
@@ -18,8 +19,16 @@ def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path):
 def test_a_private_file_stays_private_and_a_link_stays_a_link(tmp_path):
     (file := tmp_path / "games.pgn").touch(0o600)
     (link := tmp_path / "latest.pgn").symlink_to(file)
-    write_whole(link, b"new")
+    with exporting(link) as draft:
+        draft.write_bytes(b"new")
     assert link.is_symlink() and file.read_bytes() == b"new" and file.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_save_does_not_overwrite_the_model_that_its_file_links_to(tmp_path):
+    (kept := tmp_path / "kept.safetensors").write_bytes(b"old")
+    (link := tmp_path / "model.safetensors").symlink_to(kept)
+    write_whole(link, b"new")
+    assert (kept.read_bytes(), link.read_bytes()) == (b"old", b"new")
 
 
 def test_two_writers_of_one_file_do_not_mix(tmp_path):
